@@ -1,0 +1,128 @@
+"""The benchmark's inputs. Each is made from a fixed seed on first use, then kept."""
+
+import gzip
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numba
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+WORK = Path(os.environ.get("TWEETGRAPH_BENCH_DIR", Path(__file__).parent / "work"))
+BATCH = 4_000_000
+
+Pairs = Iterator[tuple[np.ndarray, np.ndarray]]
+
+
+def sparse_ids(count: int, rng: np.random.Generator) -> np.ndarray:
+    """Nine-digit ids in no order, so that no reader can use an id as an index."""
+    return rng.choice(900_000_000, count, replace=False) + 100_000_000
+
+
+@numba.njit(cache=True)
+def _rmat_pairs(rng: np.random.Generator, scale: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    src, dst = np.zeros(rows, np.int64), np.zeros(rows, np.int64)
+    for row in range(rows):
+        for _ in range(scale):
+            draw = rng.random()  # Graph500's quadrants: 0.57, 0.19, 0.19, 0.05
+            src[row] = 2 * src[row] + (draw >= 0.76)
+            dst[row] = 2 * dst[row] + ((draw >= 0.57) ^ (draw >= 0.76) ^ (draw >= 0.95))
+    return src, dst
+
+
+def rmat(scale: int, rows: int) -> Pairs:
+    rng = np.random.default_rng(1)
+    ids = sparse_ids(2**scale, rng)
+    for _ in range(rows // BATCH):
+        src, dst = _rmat_pairs(rng, scale, BATCH)
+        yield ids[src], ids[dst]
+
+
+def circles(users: int = 1_500_000, follows: int = 6) -> Pairs:
+    """Unlike R-MAT: few follows each, mostly inside circles of 200, and snowflake-sized ids."""
+    rng = np.random.default_rng(2)
+    ids = rng.choice(2**62, users, replace=False)
+    src = np.repeat(np.arange(users), follows)
+    nearby = src // 200 * 200 + rng.integers(0, 200, len(src))
+    famous = (users * rng.random(len(src)) ** 4).astype(np.int64)
+    yield ids[src], ids[np.where(rng.random(len(src)) < 0.8, nearby, famous)]
+
+
+def grid(side: int = 700) -> Pairs:
+    """Two-way streets, with a diameter of 2 * side."""
+    corners = np.arange(side * side).reshape(side, side) + 1
+    for one, other in [(corners[:, :-1], corners[:, 1:]), (corners[:-1], corners[1:])]:
+        yield one.ravel(), other.ravel()
+        yield other.ravel(), one.ravel()
+
+
+def ten_lines() -> Pairs:
+    yield np.array([1, 1, 2, 2, 3, 4, 4, 5, 6, 7]), np.array([2, 3, 3, 4, 1, 5, 6, 6, 7, 1])
+
+
+def twitter() -> Pairs:
+    with gzip.open(Path(os.environ["TWEETGRAPH_DATA"]) / "snap/twitter_combined.txt.gz") as file:
+        yield tuple(np.loadtxt(file, np.int64).T)
+
+
+GRAPHS: dict[str, Callable[[], Pairs]] = {
+    "ten-lines": ten_lines,
+    "twitter": twitter,
+    "circles": circles,
+    "grid": grid,
+    "rmat-24m": partial(rmat, 20, 24_000_000),
+    "rmat-240m": partial(rmat, 23, 240_000_000),
+}
+
+
+def _made(name: str, tables: Iterator[pa.Table]) -> Path:
+    path = WORK / name
+    if not path.exists():
+        WORK.mkdir(parents=True, exist_ok=True)
+        # Tweets are one column that holds spaces, so their separator must be something else.
+        separator = "\t" if name.startswith("tweets") else " "
+        options = csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
+        with (WORK / "partial").open("wb") as file:
+            for table in tables:
+                csv.write_csv(table, file, options)
+        (WORK / "partial").rename(path)
+    return path
+
+
+def graph_file(name: str, *, weighted: bool = False, text_ids: bool = False) -> Path:
+    def tables() -> Iterator[pa.Table]:
+        for src, dst in GRAPHS[name]():
+            columns = {"src": pa.array(src), "dst": pa.array(dst)}
+            if text_ids:
+                columns = {
+                    key: pc.binary_join_element_wise("user", ids.cast(pa.string()), "_")
+                    for key, ids in columns.items()
+                }
+            if weighted:
+                columns["weight"] = pa.array((src + dst) % 255 + 1)
+            yield pa.table(columns)
+
+    return _made(f"{name}{'-weighted' * weighted}{'-text' * text_ids}.txt", tables())
+
+
+def tweets_file(count: int) -> Path:
+    """Tweets of 5 to 30 words, drawn by Zipf's law from two million: 125 bytes a tweet."""
+
+    def tables() -> Iterator[pa.Table]:
+        rng = np.random.default_rng(3)
+        size = 2_000_000
+        lengths = np.minimum(2 + np.log2(np.arange(size) + 2) / 3, 9).astype(int)
+        lengths += rng.integers(0, 3, size)
+        letters = np.array(list("abcdefghijklmnopqrstuvwxyzé"))[rng.integers(0, 27, (size, 11))]
+        spelled = letters.view("U11").ravel().tolist()
+        words = pa.array([word[:length] for word, length in zip(spelled, lengths, strict=True)])
+        for _ in range(count // 100_000):
+            offsets = np.r_[0, np.cumsum(rng.integers(5, 31, 100_000))].astype(np.int32)
+            drawn = words.take((size ** rng.random(offsets[-1])).astype(np.int64) - 1)
+            yield pa.table([pc.binary_join(pa.ListArray.from_arrays(offsets, drawn), " ")], ["t"])
+
+    return _made(f"tweets-{count}.txt", tables())

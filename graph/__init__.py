@@ -1,0 +1,1 @@
+"""Follow graphs: readers, the two engines, and one algorithm a file."""

@@ -1,0 +1,1 @@
+"""The blocks engine: users numbered densely, and edges packed into CSR blocks."""

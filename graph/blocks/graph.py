@@ -1,0 +1,144 @@
+"""A graph on the blocks engine: its users in the driver, and its edges packed on demand."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tweetgraph.compiled import Vector, joined
+from tweetgraph.files.splits import Key
+from tweetgraph.graph.base import Graph, Rows, UserId, with_columns
+from tweetgraph.graph.blocks.blocks import Blocks, OneBlock
+from tweetgraph.graph.blocks.numbering import Index, distinct, in_order
+from tweetgraph.graph.blocks.packing import (
+    NO_WEIGHTS,
+    Block,
+    Direction,
+    Edges,
+    Repeats,
+    View,
+    concatenate,
+    pack,
+    route,
+)
+from tweetgraph.graph.engine import Engine, require_room_for_users
+from tweetgraph.graph.options import GraphOptions
+from tweetgraph.parts import Parts
+from tweetgraph.session import Session
+
+_ROWS_PER_TABLE = 1 << 18
+_EDGES_PER_SHARE = 1 << 20  # small enough for a counting sort to stay in the cache
+_SAMPLE_SIZE = 2048
+
+
+class BlockGraph(Graph):
+    def __init__(self, session: Session, rows: Rows, options: GraphOptions, engine: Engine) -> None:
+        super().__init__(session, options, engine, rows.id_type)
+        self.workers = session.threads if engine.blocks == 1 else session.executors
+        self.ids = self._find_users(rows)
+        self.size = len(self.ids)
+        index = Index(self.ids)
+        # Held to the end, since Spark needs it again to rebuild a lost block.
+        shared = session.enter_context(self.workers.share(index))
+
+        def numbered(item: tuple[Key, pa.Table]) -> Iterator[Edges]:
+            key, table = item
+            if "dst" in table.column_names:
+                table = table.filter(table["dst"].is_valid()) if table["dst"].null_count else table
+                has_weights = "weight" in table.column_names
+                weights = table["weight"].to_numpy().copy() if has_weights else NO_WEIGHTS
+                yield Edges(key, *map(shared.value.numbers, (table["src"], table["dst"])), weights)
+
+        self.edges = rows.tables.flat_map(numbered).keep()
+        self.rows_read = sum(self.edges.map(lambda edges: len(edges.src)).collect())
+        self.users = pa.table({"id": self.ids})
+        if rows.has_names:
+            self.users = self.users.append_column("name", self._names(rows, index))
+        rows.release()
+        self._views: dict[View, Blocks] = {}
+
+    def _find_users(self, rows: Rows) -> pa.Array:
+        def ids_in(items: Iterator[tuple[Key, pa.Table]]) -> Iterator[pa.Array]:
+            for _, table in items:
+                ends = [name for name in ("src", "dst") if name in table.column_names]
+                yield distinct([joined(table[name]) for name in ends])
+
+        # Merge whenever as much is waiting again, so that memory follows the users, not the edges.
+        waiting = [pa.array([], self.id_type)]
+        for ids in rows.tables.map_partitions(ids_in).stream():
+            waiting.append(ids)
+            if sum(map(len, waiting)) > 4 * len(waiting[0]) + (1 << 20):
+                waiting = [distinct(waiting)]
+                require_room_for_users(self.session.settings, len(waiting[0]))
+        users = distinct(waiting)
+        require_room_for_users(self.session.settings, len(users))
+        return in_order(users)
+
+    def _names(self, rows: Rows, index: Index) -> pa.Array:
+        """A user with several names gets the lowest, as on the other engine."""
+        tables = rows.tables.flat_map(lambda item: [item[1]] * ("name" in item[1].column_names))
+        empty = pa.schema({"src": self.id_type, "name": pa.large_string()}).empty_table()
+        listed = pa.concat_tables([empty, *tables.map(lambda t: t.select(empty.column_names)).collect()])
+        named = listed.filter(listed["name"].is_valid()).group_by("src").aggregate([("name", "min")])
+        positions = np.full(self.size, -1)
+        positions[index.numbers(named["src"])] = np.arange(len(named))
+        return named["name_min"].take(pa.array(positions, mask=positions < 0))
+
+    def _has(self, user: UserId) -> bool:
+        return self.number(user) >= 0
+
+    def number(self, user: UserId) -> int:
+        return int(pc.index(self.ids, pa.scalar(user, self.id_type)).as_py())
+
+    def follows(self, repeats: Repeats = Repeats.DROP) -> Blocks:
+        """Each user's row holds whom they follow."""
+        direction = Direction.BOTH_WAYS if self.options.undirected else Direction.BY_SOURCE
+        return self.view(View(direction, repeats))
+
+    def followers(self, repeats: Repeats = Repeats.DROP) -> Blocks:
+        direction = Direction.BOTH_WAYS if self.options.undirected else Direction.BY_TARGET
+        return self.view(View(direction, repeats))
+
+    @property
+    def counted_repeats(self) -> Repeats:
+        return Repeats.KEEP if self.options.keep_duplicates else Repeats.DROP
+
+    def view(self, view: View) -> Blocks:
+        if view not in self._views:
+            with self.session.phase("load", "Packing edges"):
+                self._views[view] = self.pack(self.edges.map(view.arrange), view.repeats)
+        return self._views[view]
+
+    def pack(self, edges: Parts[Edges], repeats: Repeats) -> Blocks:
+        """Blocks whose rows are these edges' sources."""
+        is_one = self.engine.blocks == 1
+        count = self.rows_read // _EDGES_PER_SHARE + 1 if is_one else self.engine.blocks or 1
+        bounds, users = self._bounds(edges, count), self.size
+
+        def routed(some: Edges) -> Iterator[tuple[int, tuple[int, Edges]]]:
+            return ((block, (block, share)) for block, share in route(some, bounds))
+
+        def packed(received: list[tuple[int, Edges]]) -> Block:
+            first, end = bounds[received[0][0] :][:2].tolist()
+            return pack([share for _, share in received], first, end, users, repeats)
+
+        blocks = edges.flat_map(routed).shuffle(count).map(packed)
+        if is_one:
+            return OneBlock(self.workers, concatenate(blocks.collect()))
+        blocks.keep().map(lambda block: block.first).collect()  # now, so that loading is timed
+        return Blocks(self.workers, blocks)
+
+    def _bounds(self, edges: Parts[Edges], count: int) -> Vector:
+        """Ranges of users with about equal numbers of edges."""
+        step = self.rows_read // (_SAMPLE_SIZE * count) + 1
+        samples = edges.map(lambda some: some.src[::step].copy()).collect() if count > 1 else []
+        sample = np.sort(np.concatenate([[0], *samples]))
+        return np.r_[0, sample[len(sample) * np.arange(1, count) // count], self.size]
+
+    def tables(self, **columns: Vector | pa.Array) -> Parts[pa.Table]:
+        """A row for each user."""
+        table = with_columns(self.users, **columns)
+        cuts = pairwise([*range(0, max(1, self.size), _ROWS_PER_TABLE), self.size])
+        return self.session.threads.spread([table[start:end] for start, end in cuts])

@@ -1,0 +1,81 @@
+"""Number users from 0 in id order, so that the lowest number is also the lowest id."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tweetgraph.compiled import Vector, joined, kernel, unpack_strings
+from tweetgraph.interning import fingerprints, intern, new_seed
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def distinct(columns: list[pa.Array]) -> pa.Array:
+    """The ids in these columns, each once, and sorted if they are integers."""
+    ids = pa.concat_arrays([column.drop_null() for column in columns])
+    if ids.type != pa.int64():
+        return intern(ids)[1]
+    values = np.sort(ids.to_numpy())  # NumPy's vectorised sort beats any hash table here
+    return pa.array(values[np.r_[True, values[1:] != values[:-1]][: len(values)]])
+
+
+def in_order(ids: pa.Array) -> pa.Array:
+    return ids if ids.type == pa.int64() else ids.take(pc.sort_indices(ids))
+
+
+class Index:
+    """A hash table from id to number, in one array so that it is cheap to broadcast.
+
+    It holds only fingerprints. That is exact, because it is asked only about ids that it has,
+    and it takes a new seed until their fingerprints all differ.
+    """
+
+    def __init__(self, users: pa.Array) -> None:
+        is_exact = False
+        while not is_exact:
+            self._seed = new_seed()
+            self._slots, is_exact = _build(self._fingerprints(users), self._seed)
+
+    def _fingerprints(self, ids: pa.Array) -> Vector:
+        if ids.type == pa.int64():
+            values: Vector = ids.to_numpy()
+            return values
+        data, offsets = unpack_strings(ids)
+        prints = fingerprints(data, offsets[:-1], offsets[1:], self._seed).view(np.int64)
+        prints.flags.writeable = False
+        return prints
+
+    def numbers(self, ids: pa.Array | pa.ChunkedArray) -> Vector:
+        return _look_up(self._slots, self._fingerprints(joined(ids)), self._seed)
+
+
+@kernel
+def _home(key: int, seed: int, size: int) -> int:
+    mixed = (np.uint64(key ^ seed) * _MIX >> np.uint64(32)) * np.uint64(size) >> np.uint64(32)
+    return np.int64(mixed)  # type: ignore[return-value]
+
+
+@kernel
+def _build(keys: Vector, seed: int) -> tuple[Vector, bool]:
+    size = 2 * len(keys) + 1
+    slots = np.full((size, 2), -1, np.int64)
+    for number, key in enumerate(keys):
+        slot = _home(key, seed, size)
+        while slots[slot, 1] >= 0:
+            if slots[slot, 0] == key:
+                return slots, False
+            slot = slot + 1 if slot + 1 < size else 0
+        slots[slot, 0], slots[slot, 1] = key, number
+    return slots, True
+
+
+@kernel
+def _look_up(slots: Vector, keys: Vector, seed: int) -> Vector:
+    numbers = np.empty(len(keys), np.int32)
+    size = len(slots)
+    for position, key in enumerate(keys):
+        slot = _home(key, seed, size)
+        while slots[slot, 0] != key and slots[slot, 1] >= 0:
+            slot = slot + 1 if slot + 1 < size else 0
+        numbers[position] = slots[slot, 1]
+    return numbers

@@ -1,0 +1,69 @@
+"""Choose one block, many blocks or GraphFrames from the input's size and the driver's memory."""
+
+import math
+from dataclasses import dataclass
+
+from tweetgraph.errors import TooLarge
+from tweetgraph.graph.options import GraphOptions
+from tweetgraph.settings import Settings, format_bytes
+
+_BYTES_PER_USER = 100
+_ROWS_PER_USER = 20  # a guess, checked once the users are counted; Twitter's own graph has 35
+_ROWS_PER_BLOCK = 16_000_000
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    blocks: int | None
+    reason: str
+    rows: float
+    """The estimate that the choice rests on."""
+
+    def __str__(self) -> str:
+        if self.blocks is None:
+            return f"GraphFrames: {self.reason}"
+        held = "one block in the driver" if self.blocks == 1 else f"{self.blocks} blocks on executors"
+        return f"{held}: {self.reason}"
+
+
+def one_block_memory(rows: float, options: GraphOptions, text_bytes: float = 0) -> float:
+    """The peak while loading: the parsed rows, the same numbered, and the packed block."""
+    per_row = (32 + 24 * options.weighted) * (1.5 if options.undirected else 1)
+    return rows * (per_row + _BYTES_PER_USER / _ROWS_PER_USER) + text_bytes
+
+
+def choose_engine(settings: Settings, options: GraphOptions, rows: float, whole: float) -> Engine:
+    """`whole` is the memory that the graph needs as one block."""
+    if options.engine == "graphframes":
+        return Engine("graphframes", None, "as asked", rows)
+    memory = settings.memory
+    per_user = rows / _ROWS_PER_USER * _BYTES_PER_USER
+    need = f"about {rows:,.0f} rows need {format_bytes(whole)} as one block"
+    at_hand = f"{format_bytes(memory)} is at hand"
+    if options.blocks == 1 and whole > memory:
+        raise TooLarge(f"--blocks 1 will not fit: {need}, and {at_hand}. Leave --blocks out.")
+    if not options.blocks and whole <= memory:
+        return Engine("blocks", 1, f"{need}, and {at_hand}", rows)
+    if per_user > memory:
+        need = f"blocks would need {format_bytes(per_user)} in the driver for the users"
+        if options.blocks or options.engine == "blocks":
+            raise TooLarge(f"The {need}, and {at_hand}. Use --engine graphframes.")
+        return Engine("graphframes", None, f"{need}, and only {at_hand}", rows)
+    if options.blocks:
+        return Engine("blocks", options.blocks, "as asked", rows)
+    blocks = max(2, math.ceil(rows * (1 + options.undirected) / _ROWS_PER_BLOCK))
+    return Engine("blocks", blocks, f"{need}, and only {at_hand}", rows)
+
+
+class TooManyUsers(TooLarge):
+    """The guess at the users was too low. `auto` turns to GraphFrames."""
+
+
+def require_room_for_users(settings: Settings, users: int) -> None:
+    need = users * _BYTES_PER_USER
+    if need > settings.memory or users >= 2**31:
+        raise TooManyUsers(
+            f"{users:,} users or more need {format_bytes(need)} in the driver, and "
+            f"{format_bytes(settings.memory)} is at hand. Use --engine graphframes."
+        )

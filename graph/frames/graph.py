@@ -1,0 +1,92 @@
+"""A graph on the GraphFrames engine."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import pyarrow as pa
+from graphframes import GraphFrame
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from tweetgraph.files.splits import Key
+from tweetgraph.graph.base import Graph, Rows, UserId
+from tweetgraph.graph.engine import Engine
+from tweetgraph.graph.frames.store import Store
+from tweetgraph.graph.options import GraphOptions
+from tweetgraph.parts import Parts
+from tweetgraph.session import Session
+from tweetgraph.spark.frames import frame_parts, to_frame
+
+
+class FrameGraph(Graph):
+    def __init__(
+        self, session: Session, rows: DataFrame, options: GraphOptions, engine: Engine
+    ) -> None:
+        """`rows` has src, dst and perhaps weight and name. A null dst is a user, not an edge."""
+        is_text = rows.schema["src"].dataType.simpleString() == "string"
+        super().__init__(session, options, engine, pa.large_string() if is_text else pa.int64())
+        self.store = Store(session)
+        rows, _ = self.store.settle(rows)
+        self.rows = rows.where(F.col("dst").isNotNull()).drop("name")
+        name = ["name"] if "name" in rows.columns else []
+        ends = rows.select(F.col("src").alias("id"), *name).unionByName(
+            self.rows.select(F.col("dst").alias("id")), allowMissingColumns=True
+        )
+        users = ends.groupBy("id").agg(F.min("name").alias("name")) if name else ends.distinct()
+        self.users, counted = self.store.settle(users, size=F.count("*"))
+        self.size = counted["size"]
+
+    @classmethod
+    def from_rows(
+        cls, session: Session, rows: Rows, options: GraphOptions, engine: Engine
+    ) -> "FrameGraph":
+        schema = pa.schema(
+            [("src", rows.id_type), ("dst", rows.id_type)]
+            + [("weight", pa.float64())] * options.weighted
+            + [("name", pa.large_string())] * rows.has_names
+        )
+
+        def widened(item: tuple[Key, pa.Table]) -> pa.Table:
+            return pa.concat_tables([schema.empty_table(), item[1]], promote_options="default")
+
+        graph = cls(session, to_frame(session, rows.tables.map(widened), schema), options, engine)
+        rows.release()
+        return graph
+
+    def _has(self, user: UserId) -> bool:
+        return not self.users.where(F.col("id") == user).isEmpty()
+
+    def follows(self, weight: Column | None = None, *, keep_repeats: bool = False) -> DataFrame:
+        """(src, dst, weight). `weight` merges a repeated pair's weights; without it they are 1."""
+        rows = self.rows
+        if self.options.undirected:
+            back = rows.withColumns({"src": F.col("dst"), "dst": F.col("src")})
+            rows = rows.unionByName(back.where(F.col("src") != F.col("dst")))
+        if weight is not None:
+            return rows.groupBy("src", "dst").agg(weight.alias("weight"))
+        pairs = rows.select("src", "dst")
+        return (pairs if keep_repeats else pairs.distinct()).withColumn("weight", F.lit(1.0))
+
+    @cached_property
+    def pairs(self) -> DataFrame:
+        """The undirected simple graph, each edge once."""
+        ordered = self.rows.where(F.col("src") != F.col("dst")).select(
+            F.least("src", "dst").alias("src"), F.greatest("src", "dst").alias("dst")
+        )
+        return self.store.settle(ordered.distinct())[0]
+
+    def graphframe(self, edges: DataFrame) -> GraphFrame:
+        return GraphFrame(self.users.select("id"), edges)
+
+    def tables(self, values: DataFrame, missing: int | None = None) -> Parts[pa.Table]:
+        """A row for each user, in id order."""
+        rows = self.users.join(values, "id", how="left")
+        if missing is not None:
+            rows = rows.fillna(missing, [name for name in values.columns if name != "id"])
+        # Settled first, because sorting runs its input twice.
+        ordered = self.store.settle(rows)[0].orderBy("id")
+
+        def unchanged(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+            return tables
+
+        return frame_parts(self.session, ordered, unchanged).keep()

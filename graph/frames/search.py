@@ -1,0 +1,79 @@
+"""Shortest paths on GraphFrames: one Pregel program for hops and for distances.
+
+The library's shortestPaths measures the other way and has no weights, and its own Pregel loop
+joins every edge in every superstep, where this joins only the frontier's.
+"""
+
+import pyarrow as pa
+from graphframes import GraphFrame
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from tweetgraph.graph.base import UserId
+from tweetgraph.graph.frames.graph import FrameGraph
+from tweetgraph.parts import Parts
+
+
+class FrameSearch:
+    def __init__(self, graph: FrameGraph, source: UserId, weighted: bool) -> None:
+        self.graph, self.source = graph, source
+        # Repeated rows do no harm: the lightest wins.
+        follows = graph.follows(F.min("weight") if weighted else None, keep_repeats=True)
+        self.follows = graph.store.settle(follows)[0] if weighted else follows
+        self.weighted = weighted
+        self.reached = self._search(self.follows)
+
+    def _search(self, follows: DataFrame) -> DataFrame:
+        """(id, distance) for the users in reach."""
+        store = self.graph.store
+        start = self.graph.users.where(F.col("id") == self.source)
+        state, _ = store.settle(
+            start.select("id", F.lit(0.0).alias("distance"), F.lit(True).alias("is_active"))
+        )
+        supersteps, is_moving = 0, True
+        while is_moving:
+            supersteps += 1
+            self.graph.session.activity = f"Searching, superstep {supersteps}"
+            frontier = state.where("is_active").select(F.col("id").alias("src"), "distance")
+            offers = follows.join(frontier, "src", how="inner").select(
+                F.col("dst").alias("id"), (F.col("distance") + F.col("weight")).alias("offer")
+            )
+            best = (
+                offers.unionByName(state.drop("is_active"), allowMissingColumns=True)
+                .groupBy("id")
+                .agg(F.min("offer").alias("offer"), F.min("distance").alias("known"))
+            )
+            is_nearer = F.coalesce(F.col("offer") < F.col("known"), F.col("known").isNull())
+            old = state
+            state, moved = store.settle(
+                best.select(
+                    "id", F.least("offer", "known").alias("distance"), is_nearer.alias("is_active")
+                ),
+                any=F.max("is_active"),
+            )
+            store.discard(old)
+            is_moving = moved["any"]
+        return state.select("id", "distance")
+
+    def distances(self) -> Parts[pa.Table]:
+        return self.graph.tables(self.reached)
+
+    def _tight_edges(self, reached: DataFrame, follows: DataFrame) -> DataFrame:
+        """Those that lie on a shortest path, each with a weight of one hop."""
+        is_tight = F.col("src.distance") + F.col("edge.weight") == F.col("dst.distance")
+        tight = GraphFrame(reached, follows).triplets.where(is_tight)
+        edges = tight.select("edge.src", "edge.dst", F.lit(1.0).alias("weight"))
+        return self.graph.store.settle(edges)[0]
+
+    def path_to(self, target: UserId) -> pa.Table:
+        path = [] if self.reached.where(F.col("id") == target).isEmpty() else [target]
+        steps = self._tight_edges(self.reached, self.follows)
+        if path and self.weighted:  # zero weights could lead in circles, so count hops as well
+            steps = self._tight_edges(self._search(steps), steps)
+        while path and path[-1] != self.source:
+            path.append(steps.where(F.col("dst") == path[-1]).agg(F.min("src")).collect()[0][0])
+        on_path = self.graph.users.join(self.reached, "id", how="inner").where(F.col("id").isin(path))
+        rows = {row.id: row.asDict() for row in on_path.collect()}
+        types = {"id": self.graph.id_type, "name": pa.large_string(), "distance": pa.float64()}
+        schema = pa.schema([(name, types[name]) for name in on_path.columns])
+        return pa.Table.from_pylist([rows[user] for user in reversed(path)], schema)

@@ -1,0 +1,30 @@
+"""How a graph is read and held. The command line and the Python API both fill this in."""
+
+from dataclasses import dataclass
+
+from tweetgraph.errors import UsageError, require_choice
+from tweetgraph.files.scan import ReadOptions
+from tweetgraph.graph.read.headers import parse_columns_option
+
+ENGINES = ("auto", "blocks", "graphframes")
+FORMATS = (None, "edges", "adjacency", "parquet", "jsonl", "mtx", "dimacs")
+MAX_BLOCKS = 10_000
+
+
+@dataclass(frozen=True)
+class GraphOptions(ReadOptions):
+    columns: str | None = None
+    weighted: bool = False
+    undirected: bool = False
+    keep_duplicates: bool = False
+    engine: str = "auto"
+    blocks: int | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("--engine", self.engine, ENGINES)
+        require_choice("--format", self.format, FORMATS)
+        parse_columns_option(self.columns)
+        if self.blocks is not None and not 1 <= self.blocks <= MAX_BLOCKS:
+            raise UsageError(f"--blocks is from 1 to {MAX_BLOCKS:,}, not {self.blocks}.")
+        if self.blocks and self.engine == "graphframes":
+            raise UsageError("--blocks is for --engine blocks, not --engine graphframes.")

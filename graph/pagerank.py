@@ -1,0 +1,125 @@
+"""PageRank: whose followers are themselves well followed.
+
+Gives   (id, rank), with ranks summing to 1, or to the number of users.
+Method  Power iteration from 1/N, as LDBC Graphalytics defines it. The rank of users who follow
+        nobody is spread like the restart; dropping it instead would leak rank each round.
+Cost    One pass over the edges a round.
+Limits  Raises NotConverged after max_iterations instead of returning a rough answer.
+Source  Page, Brin, Motwani and Winograd, 1999.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tweetgraph.compiled import Vector, kernel
+from tweetgraph.errors import NotConverged, UsageError, require_choice
+from tweetgraph.graph.base import Graph, UserId, with_columns
+from tweetgraph.graph.blocks.graph import BlockGraph
+from tweetgraph.graph.blocks.packing import Block, Repeats
+from tweetgraph.parts import Parts
+from tweetgraph.result import Result
+
+Update = Callable[[Any, float, Any], Any]
+
+
+@dataclass(frozen=True)
+class PageRankOptions:
+    iterations: int | None = None
+    tolerance: float | None = None
+    max_iterations: int = 1000
+    damping: float = 0.85
+    personalize: Sequence[UserId] = ()
+    weighted: bool = False
+    scale: str = "one"
+
+    def __post_init__(self) -> None:
+        require_choice("--scale", self.scale, ("one", "n"))
+        if self.iterations is not None and self.tolerance is not None:
+            raise UsageError("Give --iterations or --tolerance, not both.")
+        if (self.iterations or 0) < 0 or self.max_iterations < 1:
+            raise UsageError("--iterations starts at 0, and --max-iterations at 1.")
+        if self.tolerance is not None and not 0 < self.tolerance < math.inf:
+            raise UsageError(f"--tolerance must be above 0, not {self.tolerance}.")
+        if not 0 <= self.damping <= 1:
+            raise UsageError(f"--damping is from 0 to 1, not {self.damping}.")
+
+
+def pagerank(graph: Graph, options: PageRankOptions) -> Result:
+    if options.weighted:
+        graph.require_weights("Weighted PageRank")
+    restarts = sorted({graph.user(user) for user in options.personalize})
+    walk: _BlockWalk | FrameWalk
+    if isinstance(graph, BlockGraph):
+        walk = _BlockWalk(graph, restarts, options.weighted)
+    else:
+        from tweetgraph.graph.frames.walk import FrameWalk
+
+        walk = FrameWalk(graph.as_frames(), restarts, options.weighted)
+
+    def update(inflow: Any, sink_rank: float, restart: Any) -> Any:
+        """The same arithmetic on NumPy vectors and on Spark columns."""
+        return inflow * options.damping + restart * (1 - options.damping * (1 - sink_rank))
+
+    is_fixed, tolerance = options.iterations is not None, options.tolerance or 1e-6
+    rounds, change = 0, math.inf
+    while rounds < (options.iterations or 0) if is_fixed else change >= tolerance:
+        if not is_fixed and rounds == options.max_iterations:
+            raise NotConverged(
+                f"PageRank did not converge in {rounds:,} rounds: the last moved the ranks by "
+                f"{change:.3g}, and --tolerance is {tolerance:g}. Raise --max-iterations."
+            )
+        rounds += 1
+        graph.session.activity = f"PageRank, round {rounds}"
+        change = walk.step(update)
+
+    scale = float(graph.size if options.scale == "n" else 1)
+    tables = walk.ranks().map(lambda t: with_columns(t, rank=pc.multiply(t["rank"], scale)))
+    totals = {"rounds": rounds, "last_change": change if rounds else None}
+    return Result(tables, {**totals}, [("rank", "descending"), ("id", "ascending")])
+
+
+class _BlockWalk:
+    def __init__(self, graph: BlockGraph, restarts: list[UserId], weighted: bool) -> None:
+        self.graph = graph
+        self.followers = graph.followers(Repeats.TOTAL if weighted else graph.counted_repeats)
+        outflow = self.followers.column_totals(graph.size)
+        self.sinks = np.flatnonzero(outflow == 0)
+        self.per_edge = np.divide(1, outflow, out=np.zeros(graph.size), where=outflow > 0)
+        self.rank = np.full(graph.size, 1 / graph.size)
+        self.restart: Vector | float = 1 / graph.size
+        if restarts:
+            self.restart = np.zeros(graph.size)
+            self.restart[[graph.number(user) for user in restarts]] = 1 / len(restarts)
+
+    def step(self, update: Update) -> float:
+        """Run a round, and return the sum of its absolute changes."""
+        inflow = np.concatenate(list(self.followers.each(_inflow, self.rank * self.per_edge)))
+        old, self.rank = self.rank, update(inflow, self.rank[self.sinks].sum(), self.restart)
+        old -= self.rank
+        return float(np.abs(old, out=old).sum())
+
+    def ranks(self) -> Parts[pa.Table]:
+        return self.graph.tables(rank=self.rank)
+
+
+@kernel
+def _inflow(block: Block, share: Vector) -> Vector:
+    """SciPy's product would need a stored 1.0 for every edge, which triples the memory read."""
+    _, starts, followers, weights = block
+    inflow = np.empty(len(starts) - 1)
+    for row in range(len(inflow)):
+        total = 0.0
+        if len(weights):
+            for edge in range(starts[row], starts[row + 1]):
+                total += share[followers[edge]] * weights[edge]
+        else:
+            for follower in followers[starts[row] : starts[row + 1]]:
+                total += share[np.uint32(follower)]  # unsigned: no check for a negative index
+        inflow[row] = total
+    return inflow

@@ -1,0 +1,1 @@
+"""The command line: one thin module a job. Each turns its options into a `Job`."""

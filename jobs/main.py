@@ -1,0 +1,79 @@
+"""The `tweetgraph` command: run, and turn whatever goes wrong into a few lines and a status."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from tweetgraph.errors import TweetgraphError
+
+_STARTED = time.perf_counter()
+
+
+def main() -> NoReturn:
+    exit_after(lambda: run(sys.argv[1:], seconds_from=_STARTED))
+
+
+def run(
+    words: Sequence[str], settings: Mapping[str, str] | None = None, seconds_from: float | None = None
+) -> int:
+    from tweetgraph.jobs.cli import parse
+    from tweetgraph.jobs.runner import run_jobs
+    from tweetgraph.settings import Settings
+
+    if jobs := parse(words):
+        given = jobs[0].common.spark_settings | dict(settings or {})
+        so_far = time.perf_counter() - seconds_from if seconds_from else 0
+        run_jobs(jobs, Settings.for_new_session(given), so_far)
+    return 0
+
+
+def exit_after(action: Callable[[], int]) -> NoReturn:
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:  # nohup's choice stands
+            signal.signal(ending, signal.default_int_handler)  # so that it cleans up like Ctrl-C
+    status = reported(action)
+    with suppress(OSError):
+        sys.stdout.flush()
+    # Everything is cleaned up. A normal exit would wait for kernels that Ctrl-C left running.
+    os._exit(status)
+
+
+def reported(action: Callable[[], int]) -> int:
+    """The action's status, or that of its error, which is shown."""
+    try:
+        return action()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 1
+    except Exception as error:
+        if not (explained := _explain(error)) or os.environ.get("TWEETGRAPH_TRACE"):
+            raise
+        from tweetgraph.output.screen import Screen
+
+        message, status = explained
+        if message:
+            Screen().error(message)
+        return status
+
+
+def _explain(error: Exception) -> tuple[str, int] | None:
+    """None for a fault of ours, whose trace is worth having."""
+    if isinstance(error, TweetgraphError):
+        return str(error), error.status
+    if hasattr(error, "format_message"):  # Typer's, whose class has moved between versions
+        message = error.format_message()
+        return message and f"{message} See --help.", 2
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else str(error), 1
+    if isinstance(error, MemoryError):
+        return "Out of memory. Pass --blocks N or --engine graphframes, or free some.", 1
+    if type(error).__module__.startswith(("py4j", "pyspark")):
+        from tweetgraph.spark.submit import root_cause
+
+        return f"Spark failed: {root_cause(str(error))}\nSet TWEETGRAPH_TRACE=1 for the trace.", 1
+    return None

@@ -1,0 +1,1 @@
+"""Tweets: readers, words, the running median and tweet networks."""

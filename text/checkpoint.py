@@ -1,0 +1,70 @@
+"""What a followed stream remembers between runs. docs/streaming.md gives the format."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tweetgraph.errors import InputError
+from tweetgraph.output.target import sync
+
+FORMAT_VERSION = 1
+STATE_FILE = "state.json"
+_ENDS = 1 << 16
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The first `size` bytes of a file, known by their two ends."""
+
+    size: int = 0
+    digest: str = hashlib.sha256().hexdigest()
+
+    @classmethod
+    def of(cls, path: Path, size: int) -> "Seen":
+        with path.open("rb") as file:
+            ends = file.read(min(size, _ENDS))
+            file.seek(max(0, size - _ENDS))
+            ends += file.read(min(size, _ENDS))
+        return cls(size, hashlib.sha256(ends).hexdigest())
+
+    def is_start_of(self, path: Path) -> bool:
+        return path.stat().st_size >= self.size and Seen.of(path, self.size) == self
+
+
+@dataclass
+class State:
+    form: str
+    output: Seen = Seen()
+    tweets_by_count: dict[int, int] = field(default_factory=dict)
+    files: dict[str, Seen] = field(default_factory=dict)
+    """By their paths below the followed folder, so that the folder may move."""
+
+    def save(self, folder: Path) -> None:
+        draft = folder / f"{STATE_FILE}.new"
+        draft.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}))
+        sync(draft)
+        draft.replace(folder / STATE_FILE)
+        sync(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> "State | None":
+        path = folder / STATE_FILE
+        if not path.exists():
+            return None
+        try:
+            stored: dict[str, Any] = json.loads(path.read_text())
+            if stored["format"] != FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has format {stored['format']}, and this tweetgraph reads format "
+                    f"{FORMAT_VERSION}. Upgrade tweetgraph."
+                )
+            return cls(
+                stored["form"],
+                Seen(**stored["output"]),
+                {int(count): tweets for count, tweets in stored["tweets_by_count"].items()},
+                {name: Seen(**seen) for name, seen in stored["files"].items()},
+            )
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError(f"{path} is damaged, or is not a tweetgraph checkpoint.") from None

@@ -1,0 +1,1 @@
+"""Readers of tweets. Each yields tables with the columns of `layouts.TWEETS`."""

@@ -1,0 +1,52 @@
+"""Work on a user's own SparkSession, and hand results back in a form that outlives the call."""
+
+import logging
+import os
+from collections.abc import Iterable
+from os import PathLike
+
+from pyspark.sql import DataFrame, SparkSession
+
+from tweetgraph.errors import UsageError
+from tweetgraph.result import Result
+from tweetgraph.session import Session
+from tweetgraph.settings import Settings
+from tweetgraph.spark.frames import to_frame
+
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+_BY_VALUE_BYTES = 256 << 20
+_log = logging.getLogger("tweetgraph")
+
+
+def borrow(spark: SparkSession) -> Session:
+    if ".connect." in type(spark).__module__:
+        raise UsageError(
+            "tweetgraph needs a classic SparkSession: Spark Connect has no RDDs or broadcast "
+            "variables. Build the session with .master(...), or use spark-submit.sh."
+        )
+    values = dict(spark.sparkContext.getConf().getAll())
+    for key in Settings.OWN_KEYS:
+        if (value := spark.conf.get(key, None)) is not None:
+            values[key] = value
+    return Session(Settings(values), spark, _say)
+
+
+def _say(message: str) -> None:
+    _log.log(logging.WARNING if message.startswith("Skipped") else logging.INFO, "%s", message)
+
+
+def path_list(paths: Paths) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
+
+
+def result_frame(session: Session, result: Result) -> DataFrame:
+    """A frame that needs nothing from the session, whose cached data is about to be released."""
+    if result.remark:
+        _say(result.remark)
+    tables = result.tables.keep()
+    measures = tables.map(lambda table: (table.schema, table.nbytes)).collect()
+    schema = measures[0][0]
+    if sum(size for _, size in measures) <= _BY_VALUE_BYTES:
+        return to_frame(session, session.threads.spread(tables.collect()), schema)
+    # Spark frees this copy once the frame is no longer referenced.
+    return to_frame(session, tables, schema).localCheckpoint()

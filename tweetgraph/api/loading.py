@@ -1,0 +1,125 @@
+"""Load a graph once, for several algorithms."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, Protocol, Self, TypeAlias, TypedDict, Unpack
+
+from pyspark.sql import DataFrame, SparkSession
+
+from tweetgraph.api.borrowed import Paths, borrow, path_list
+from tweetgraph.errors import UsageError
+from tweetgraph.files.inputs import find_files
+from tweetgraph.graph.base import Graph
+from tweetgraph.graph.from_frames import load_frames
+from tweetgraph.graph.load import load_files
+from tweetgraph.graph.options import GraphOptions
+from tweetgraph.graph.whole import engine_for
+
+
+class GraphFrameLike(Protocol):
+    @property
+    def vertices(self) -> DataFrame: ...
+    @property
+    def edges(self) -> DataFrame: ...
+
+
+class LoadOptions(TypedDict, total=False):
+    """As the command's options of the same names. `users` has an id and perhaps a name."""
+
+    users: DataFrame
+    columns: str | Sequence[str]
+    undirected: bool
+    keep_duplicates: bool
+    engine: str
+    blocks: int
+
+
+class LoadedGraph:
+    """Holds memory and cached blocks until `close`, or the end of its `with` block."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph: Graph | None = graph
+        self.users: int = graph.size
+        self.engine: str = graph.engine.name
+        self.blocks: int | None = graph.engine.blocks
+
+    @property
+    def graph(self) -> Graph:
+        if self._graph is None:
+            raise UsageError("This graph has been closed.")
+        return self._graph
+
+    def close(self) -> None:
+        if self._graph is not None:
+            self._graph.session.close()
+            self._graph = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+AnyGraph: TypeAlias = LoadedGraph | DataFrame | GraphFrameLike
+
+
+def _graph_options(given: dict[str, Any]) -> GraphOptions:
+    if not isinstance(columns := given.get("columns"), str | None):
+        given = given | {"columns": ",".join(map(str, columns))}
+    return GraphOptions(**given)
+
+
+def read_graph(
+    spark: SparkSession, edges: Paths, names: Paths = (), **options: Any
+) -> LoadedGraph:
+    """Read files as the command does, with its options: `weighted`, `format`, `columns` and so on."""
+    chosen = _graph_options(options)
+    with ExitStack() as on_failure:
+        session = on_failure.enter_context(borrow(spark))
+        files = [find_files(session, path_list(paths), chosen.encoding) for paths in (edges, names)]
+        graph = load_files(session, files[0], files[1], chosen, lambda engine: engine)
+        on_failure.pop_all()
+    return LoadedGraph(graph)
+
+
+def load_graph(
+    edges: DataFrame | GraphFrameLike, *, weighted: bool = False, **options: Unpack[LoadOptions]
+) -> LoadedGraph:
+    """Load a DataFrame of edges, or a GraphFrame. Pass `weighted` if any algorithm needs weights."""
+    return _load(edges, "", weighted, options)
+
+
+def _load(
+    source: DataFrame | GraphFrameLike, job: str, weighted: bool, options: LoadOptions
+) -> LoadedGraph:
+    given: dict[str, Any] = {**options, "weighted": weighted}
+    users = given.pop("users", None)
+    # Not by its attributes: a DataFrame answers for any column's name.
+    if type(source).__name__ == "GraphFrame":
+        edges, users = source.edges, source.vertices if users is None else users
+    elif type(source).__name__ == "DataFrame" and hasattr(source, "sparkSession"):
+        edges = source
+    else:
+        raise UsageError(f"A graph is a Spark DataFrame or a GraphFrame, not {type(source).__name__}.")
+    chosen = _graph_options(given)
+    with ExitStack() as on_failure:
+        frame: Any = edges
+        session = on_failure.enter_context(borrow(frame.sparkSession))
+        graph = load_frames(session, frame, users, chosen, engine_for([job], session.settings, chosen))
+        on_failure.pop_all()
+    return LoadedGraph(graph)
+
+
+@contextmanager
+def opened(source: AnyGraph, job: str, weighted: bool, options: LoadOptions) -> Iterator[Graph]:
+    """The graph for one call. What the call caches beyond a loaded graph's edges is released."""
+    if not isinstance(source, LoadedGraph):
+        with _load(source, job, weighted, options) as loaded:
+            yield loaded.graph
+        return
+    if late := options.keys() - {"undirected", "keep_duplicates"}:
+        raise UsageError(f"Give {min(late)} when the graph is loaded.")
+    graph = source.graph
+    keep_duplicates = options.get("keep_duplicates", graph.options.keep_duplicates)
+    yield graph.seen_as(options.get("undirected", False), keep_duplicates)

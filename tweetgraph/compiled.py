@@ -1,0 +1,63 @@
+"""Compile kernels with Numba, and pass Arrow's memory to them without a copy."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Vector: TypeAlias = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Code that was shipped as a zip has a new path in every run, so its cache would only pile up.
+_IS_INSTALLED = Path(__file__).exists()
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use. Kernels release the GIL, so threads run them side by side."""
+    compile_ = numba.njit(nogil=True, error_model="numpy", cache=_IS_INSTALLED)
+    return cast(Function, compile_(function))
+
+
+def joined(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(column, pa.Array):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def byte_vector(data: bytes | pa.Buffer) -> Vector:
+    vector = np.frombuffer(data, np.uint8)
+    vector.flags.writeable = False  # Numba would compile again for a writeable one
+    return vector
+
+
+def unpack_strings(column: pa.Array | pa.ChunkedArray) -> tuple[Vector, Vector]:
+    """Return the column's bytes, and the offsets in them at which its values start and end."""
+    strings = joined(column.cast(pa.large_string()))
+    _, offsets, data = strings.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
+    bounds.flags.writeable = False
+    return byte_vector(data or b""), bounds
+
+
+def pack_strings(data: Vector | bytes, offsets: Vector) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
+
+
+@kernel
+def group_by(keys: Vector, count: int) -> tuple[Vector, Vector]:
+    """Counting sort: return the stable order of keys in range(count), and each key's start."""
+    starts = np.zeros(count + 1, np.int64)
+    for key in keys:
+        starts[key + 1] += 1
+    starts = np.cumsum(starts)
+    free = starts.copy()
+    order = np.empty(len(keys), np.int64)
+    for position, key in enumerate(keys):
+        order[free[key]] = position
+        free[key] += 1
+    return order, starts

@@ -1,0 +1,106 @@
+"""A run of lines or Parquet rows on its way through a parser, and what was found in it."""
+
+from codecs import BOM_UTF8
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from tweetgraph.compiled import Vector, byte_vector, kernel, pack_strings
+
+
+class Kind(Enum):
+    FATAL = auto()
+    """Stops the job, even with --skip-bad-lines."""
+    BAD = auto()
+    TEXT_ID = auto()
+    SUSPECT_ID = auto()
+    """Bad among integer ids, and a user like any other among text ids."""
+    NOTICE = auto()
+
+
+@dataclass
+class Finding:
+    """The first line of its kind, and how many there are."""
+
+    line: int
+    text: str
+    reason: str
+    count: int = 1
+
+
+class Chunk:
+    """Line numbers count from 0 here: only the driver knows how many lines came before."""
+
+    def __init__(self, content: bytes | pa.Table, *, is_last: bool = True) -> None:
+        self.is_last = is_last
+        self.findings: dict[Kind, Finding] = {}
+        self.leftover = b""
+        """A record whose quotes close in the next chunk."""
+        self.table = content if isinstance(content, pa.Table) else None
+        self.data = b"" if isinstance(content, pa.Table) else _with_plain_line_ends(content)
+        if not self.data.isascii():
+            self.data = self.data.removeprefix(BOM_UTF8).replace(b"\n" + BOM_UTF8, b"\n")
+            self._check_utf8()
+        newlines = int(np.count_nonzero(byte_vector(self.data) == ord("\n")))
+        self.line_count = newlines if self.table is None else len(self.table)
+
+    @cached_property
+    def offsets(self) -> Vector:
+        return _line_offsets(byte_vector(self.data), self.line_count)
+
+    @property
+    def lines(self) -> pa.Array:
+        """Each with its line end, which saves a copy."""
+        return pack_strings(self.data, self.offsets)
+
+    def note(self, kind: Kind, lines: Vector | list[int], reason: str) -> None:
+        if len(lines) == 0:
+            return
+        line, known = int(lines[0]), self.findings.get(kind)
+        if known is None or line < known.line:
+            self.findings[kind] = Finding(line, self._text(line), reason, known.count if known else 0)
+        self.findings[kind].count += len(lines)
+
+    def _text(self, line: int) -> str:
+        if self.table is not None:
+            return str(self.table.slice(line, 1).to_pylist()[0])[:200]
+        start, end = self.offsets[line], self.offsets[line + 1] - 1
+        return excerpt(self.data[start : min(end, start + 1000)])
+
+    def _check_utf8(self) -> None:
+        try:
+            pack_strings(self.data, np.array([0, len(self.data)])).validate(full=True)
+        except pa.ArrowInvalid:
+            try:
+                self.data.decode()  # slower, but it says where
+            except UnicodeDecodeError as error:
+                start = self.data.rfind(b"\n", 0, error.start) + 1
+                text = excerpt(self.data[start : start + 1000].partition(b"\n")[0])
+                reason = "this is not UTF-8. Give the file's --encoding, such as cp1252 or utf-16"
+                self.findings[Kind.FATAL] = Finding(self.data.count(b"\n", 0, start), text, reason)
+                self.data = self.data[:start]
+
+
+def excerpt(line: bytes) -> str:
+    text = line.decode(errors="backslashreplace")
+    return text if len(text) <= 200 else text[:200] + "…"
+
+
+def _with_plain_line_ends(data: bytes) -> bytes:
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data if not data or data.endswith(b"\n") else data + b"\n"
+
+
+@kernel
+def _line_offsets(data: Vector, count: int) -> Vector:
+    offsets = np.zeros(count + 1, np.int64)
+    line = 0
+    for position in range(len(data)):
+        if data[position] == 10:
+            line += 1
+            offsets[line] = position + 1
+    return offsets

@@ -1,0 +1,1 @@
+"""From a result to the screen and to files."""

@@ -1,0 +1,100 @@
+"""The terminal: results on standard output; notes, progress and errors on standard error."""
+
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+from rich import box
+from rich.console import Console
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from tweetgraph.result import Totals
+from tweetgraph.session import Session
+
+# Controls, marks that reorder text, and the undecodable bytes of a file name.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECONDS_BETWEEN_LOG_LINES = 5
+
+
+def printable(text: str, *, keep: str = "") -> str:
+    """Spell out anything that a terminal would obey."""
+    return _UNSAFE.sub(lambda m: m[0] if m[0] in keep else ascii(m[0])[1:-1], text)
+
+
+def format_value(value: object, *, grouped: bool = True) -> str:
+    if isinstance(value, float):
+        is_whole = value.is_integer() and abs(value) < 1e15
+        return format_value(int(value)) if is_whole else f"{value:,.{6 if value < 1e4 else 12}g}"
+    if isinstance(value, int) and not isinstance(value, bool) and grouped:
+        return f"{value:,}"
+    return "" if value is None else printable(str(value))
+
+
+class Screen:
+    def __init__(self, *, quiet: bool = False) -> None:
+        self.quiet = quiet
+        self._out = Console(highlight=False)
+        self._err = Console(stderr=True, highlight=False)
+        if not self._out.is_terminal:
+            self._out.width = 10_000  # a pipe has no width to fold ids at
+
+    def note(self, message: str) -> None:
+        if not self.quiet or message.startswith("Skipped"):  # lost rows are never kept quiet
+            self._err.print(Text(printable(message, keep="\n\t"), "dim"), soft_wrap=True)
+
+    def error(self, message: str) -> None:
+        text = Text.assemble(("Error: ", "bold red"), printable(message, keep="\n\t"))
+        self._err.print(text, soft_wrap=True)
+
+    def line(self, message: str) -> None:
+        if not self.quiet:
+            self._out.print(Text(printable(message)), soft_wrap=True)
+
+    def rows(self, rows: pa.Table) -> None:
+        if self.quiet or not len(rows):
+            return
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for column in rows.schema:
+            is_text = column.type == pa.large_string()
+            table.add_column(column.name, justify="left" if is_text else "right", overflow="fold")
+        ids = ("id", "component", "community")
+        for row in rows.to_pylist():
+            table.add_row(*(Text(format_value(v, grouped=k not in ids)) for k, v in row.items()))
+        self._out.print(table)
+
+    def summary(self, job: str, totals: Totals, seconds: float) -> None:
+        facts = (f"{k.replace('_', ' ')} {format_value(v)}" for k, v in totals.items() if v is not None)
+        self.line(f"{job}: {'; '.join(facts)} ({seconds:.1f} s)")
+
+    @contextmanager
+    def progress(self, session: Session) -> Iterator[None]:
+        """A live line on a terminal, and a line every few seconds in a log."""
+        began, done = time.monotonic(), threading.Event()
+
+        def state() -> Text:
+            threads = session.threads
+            share = f", {threads.finished}/{threads.started}" if threads.started > 1 else ""
+            elapsed = f"{session.activity}{share} ({time.monotonic() - began:.0f} s)"
+            return Text(elapsed if session.activity else "", "dim")
+
+        def log() -> None:
+            while not done.wait(_SECONDS_BETWEEN_LOG_LINES):
+                if session.activity:
+                    self._err.print(state())
+
+        if self.quiet:
+            yield
+        elif self._err.is_terminal:
+            with Live(console=self._err, get_renderable=state, transient=True):
+                yield
+        else:
+            threading.Thread(target=log, daemon=True).start()
+            try:
+                yield
+            finally:
+                done.set()

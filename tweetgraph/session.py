@@ -1,0 +1,95 @@
+"""One run: its settings, its workers, its clock, and everything that it must clean up."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tweetgraph.parts import Threads, Workers
+from tweetgraph.scratch import scratch_folder
+from tweetgraph.settings import Settings
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from tweetgraph.spark.parts import Executors
+
+
+class Session(ExitStack):
+    """Starts Spark on first need: a JVM takes longer to start than most jobs take to run."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        spark: SparkSession | None = None,
+        say: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        super().__init__()
+        self.settings = settings
+        self.say = say
+        self.threads = Threads(settings.cores)
+        self.callback(self.threads.close)
+        self.running_spark = spark
+        self.activity = ""
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+        self._phase, self._since = "start", time.perf_counter()
+
+    @property
+    def spark(self) -> SparkSession:
+        if self.running_spark is None:
+            with self.phase("start", "Starting Spark"):
+                from tweetgraph.spark.start import started_spark
+
+                self.running_spark = self.enter_context(started_spark(self.settings, self.scratch))
+        return self.running_spark
+
+    @cached_property
+    def executors(self) -> Executors:
+        with self.phase("start", "Starting Spark"):
+            from tweetgraph.spark.parts import Executors
+
+            return Executors(self)
+
+    @cached_property
+    def scratch(self) -> Path:
+        return self.enter_context(scratch_folder())
+
+    def child(self) -> Session:
+        """For one step of a long run: what it keeps is released when it closes."""
+        return _Step(self)
+
+    def workers(self, memory_needed: float) -> Workers:
+        """The driver's threads for a local run that fits in memory, and else Spark's executors."""
+        settings = self.settings
+        is_allowed = settings.is_local and settings.own("inProcess") != "false"
+        return self.threads if is_allowed and memory_needed <= settings.memory else self.executors
+
+    @contextmanager
+    def phase(self, name: str, activity: str) -> Iterator[None]:
+        """Charge the time inside to `name`, and not to the phase around it."""
+        outer = self._phase, self.activity
+        self._switch(name, activity)
+        try:
+            yield
+        finally:
+            self._switch(*outer)
+
+    def _switch(self, name: str, activity: str) -> None:
+        now = time.perf_counter()
+        self.seconds[self._phase] += now - self._since
+        self._phase, self._since, self.activity = name, now, activity
+
+
+class _Step(Session):
+    def __init__(self, parent: Session) -> None:
+        super().__init__(parent.settings, say=parent.say)
+        self._parent = parent
+
+    @property
+    def spark(self) -> SparkSession:
+        return self._parent.spark

@@ -1,0 +1,96 @@
+"""Spark's executors as workers: Parts over an RDD, so Spark schedules, retries and recovers."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from pyspark import RDD, SparkContext, StorageLevel
+
+from tweetgraph.parts import Parts, Shared, Workers
+from tweetgraph.spark.submit import CODE_ARCHIVE, write_code_archive
+
+if TYPE_CHECKING:
+    from tweetgraph.session import Session
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Executors(Workers):
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.context = context = session.spark.sparkContext
+        self.count = context.defaultParallelism
+        if not session.settings.is_local:
+            _ship_code(context)
+
+    @contextmanager
+    def our_python(self) -> Iterator[None]:
+        """Local workers default to the first python3 on the PATH, which may lack our packages."""
+        theirs = self.context.pythonExec
+        if self.session.settings.is_local:
+            self.context.pythonExec = sys.executable
+        try:
+            yield
+        finally:
+            self.context.pythonExec = theirs
+
+    def spread(self, items: Sequence[T]) -> SparkParts[T]:
+        return SparkParts(self, self.context.parallelize(items, max(1, len(items))))
+
+    @contextmanager
+    def share(self, value: T) -> Iterator[Shared[T]]:
+        broadcast = self.context.broadcast(value)
+        try:
+            yield broadcast
+        finally:
+            with suppress(Exception):  # a JVM that died must not hide why
+                broadcast.destroy()
+
+
+def _ship_code(context: SparkContext) -> None:
+    if CODE_ARCHIVE not in (context._python_includes or []):
+        # Spark serves the file to executors that join later, so it lives as long as the context.
+        folder = Path(tempfile.mkdtemp(dir=context._temp_dir))
+        context.addPyFile(str(write_code_archive(folder)))
+
+
+class SparkParts(Parts[T]):
+    def __init__(self, executors: Executors, rdd: RDD[T]) -> None:
+        self.executors = executors
+        self.rdd = rdd
+
+    def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> SparkParts[U]:
+        return SparkParts(self.executors, self.rdd.mapPartitions(lambda items: function(iter(items))))
+
+    def keep(self) -> SparkParts[T]:
+        self.rdd.persist(StorageLevel.MEMORY_AND_DISK)
+        self.executors.session.callback(self.release)
+        return self
+
+    def release(self) -> None:
+        with suppress(Exception):  # a JVM that died must not hide why
+            if self.rdd.is_cached:
+                self.rdd.unpersist(blocking=True)
+
+    def collect(self) -> list[T]:
+        return self.rdd.collect()
+
+    def stream(self) -> Iterator[T]:
+        context, partitions = self.executors.context, range(self.rdd.getNumPartitions())
+        wave = max(8, context.defaultParallelism)
+        for first in partitions[::wave]:
+            yield from context.runJob(self.rdd, iter, list(partitions[first : first + wave]))
+
+    def shuffle(self: Parts[tuple[int, U]], count: int) -> SparkParts[list[U]]:
+        assert isinstance(self, SparkParts)
+        routed = self.rdd.partitionBy(count, int)
+        return SparkParts(self.executors, routed.mapPartitions(lambda got: [[v for _, v in got]]))
+
+    def pairs(self) -> SparkParts[tuple[T, T]]:
+        return SparkParts(self.executors, self.rdd.cartesian(self.rdd))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self, TypeAlias, cast
@@ -50,8 +51,14 @@ class Graph(ABC):
         """The same loaded rows under other options. A symmetric file stays undirected."""
         other = copy(self)
         undirected = undirected or self.options.undirected
-        other.options = replace(self.options, undirected=undirected, keep_duplicates=keep_duplicates)
+        other.options = replace(
+            self.options, undirected=undirected, keep_duplicates=keep_duplicates
+        )
         return other
+
+    def for_one_call(self, call: ExitStack) -> Self:
+        """The graph, with what its algorithms store on Spark released when `call` closes."""
+        return self
 
     @abstractmethod
     def _has(self, user: UserId) -> bool: ...
@@ -78,7 +85,9 @@ class Graph(ABC):
         if not users:
             return result
         chosen = pa.array([self.user(user) for user in users], self.id_type)
-        return replace(result, tables=result.tables.map(lambda t: t.filter(pc.is_in(t["id"], chosen))))
+        return replace(
+            result, tables=result.tables.map(lambda t: t.filter(pc.is_in(t["id"], chosen)))
+        )
 
 
 def with_columns(table: pa.Table, **columns: pa.Array | pa.ChunkedArray) -> pa.Table:

@@ -23,7 +23,9 @@ class Engine:
     def __str__(self) -> str:
         if self.blocks is None:
             return f"GraphFrames: {self.reason}"
-        held = "one block in the driver" if self.blocks == 1 else f"{self.blocks} blocks on executors"
+        held = (
+            "one block in the driver" if self.blocks == 1 else f"{self.blocks} blocks on executors"
+        )
         return f"{held}: {self.reason}"
 
 

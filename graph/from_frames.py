@@ -23,7 +23,11 @@ from tweetgraph.spark.frames import collect_tables, frame_parts
 
 
 def load_frames(
-    session: Session, edges: DataFrame, users: DataFrame | None, options: GraphOptions, adjust: Adjust
+    session: Session,
+    edges: DataFrame,
+    users: DataFrame | None,
+    options: GraphOptions,
+    adjust: Adjust,
 ) -> Graph:
     """`users` has an id and perhaps a name."""
     rows = _rows(edges, users, options)
@@ -65,7 +69,11 @@ def _rows(edges: DataFrame, users: DataFrame | None, options: GraphOptions) -> D
     at = choose_columns("The DataFrame", names, len(names), wanted, weighted=options.weighted)
     if users is not None and "id" not in users.columns:
         raise InputError(f"The users need an id column, and have {', '.join(users.columns)}.")
-    id_fields = [edges.schema[at.src], edges.schema[at.dst], *([users.schema["id"]] if users else [])]
+    id_fields = [
+        edges.schema[at.src],
+        edges.schema[at.dst],
+        *([users.schema["id"]] if users else []),
+    ]
     for field in id_fields:
         if not isinstance(field.dataType, IntegralType | StringType):
             kind = field.dataType.simpleString()
@@ -81,7 +89,9 @@ def _rows(edges: DataFrame, users: DataFrame | None, options: GraphOptions) -> D
     if users is None:
         return rows
     name = [F.col("name").cast("string")] if "name" in users.columns else []
-    listed = users.select(F.col("id").cast(id_type).alias("src"), *name, F.lit(False).alias("is_edge"))
+    listed = users.select(
+        F.col("id").cast(id_type).alias("src"), *name, F.lit(False).alias("is_edge")
+    )
     return rows.unionByName(listed, allowMissingColumns=True)
 
 

@@ -22,7 +22,6 @@ from tweetgraph.graph.read.layouts import EdgeLayout
 from tweetgraph.graph.read.names import names_layout
 from tweetgraph.session import Session
 
-
 Adjust = Callable[[Engine], Engine]
 """Lets the jobs to come change or refuse the engine before anything is read."""
 
@@ -80,7 +79,9 @@ def _likely_rows(file: InputFile, layout: EdgeLayout) -> float:
     return layout.declared_rows or file.likely_size / layout.bytes_per_row
 
 
-def _settled_rows(found: Scan[pa.Table], layouts: list[EdgeLayout], options: GraphOptions) -> tuple[Rows, int]:
+def _settled_rows(
+    found: Scan[pa.Table], layouts: list[EdgeLayout], options: GraphOptions
+) -> tuple[Rows, int]:
     """Judge what only the whole input can tell: the ids' type, and whether rows are missing."""
     first_text = found.first(Kind.TEXT_ID)
     bad_kinds = [Kind.BAD] if first_text else [Kind.BAD, Kind.SUSPECT_ID]

@@ -11,7 +11,7 @@ Source  Page, Brin, Motwani and Winograd, 1999.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -54,13 +54,7 @@ def pagerank(graph: Graph, options: PageRankOptions) -> Result:
     if options.weighted:
         graph.require_weights("Weighted PageRank")
     restarts = sorted({graph.user(user) for user in options.personalize})
-    walk: _BlockWalk | FrameWalk
-    if isinstance(graph, BlockGraph):
-        walk = _BlockWalk(graph, restarts, options.weighted)
-    else:
-        from tweetgraph.graph.frames.walk import FrameWalk
-
-        walk = FrameWalk(graph.as_frames(), restarts, options.weighted)
+    walk = _start_walk(graph, restarts, options.weighted)
 
     def update(inflow: Any, sink_rank: float, restart: Any) -> Any:
         """The same arithmetic on NumPy vectors and on Spark columns."""
@@ -84,6 +78,21 @@ def pagerank(graph: Graph, options: PageRankOptions) -> Result:
     return Result(tables, {**totals}, [("rank", "descending"), ("id", "ascending")])
 
 
+class _Walk(Protocol):
+    def step(self, update: Update) -> float:
+        """Run a round, and return the sum of its absolute changes."""
+
+    def ranks(self) -> Parts[pa.Table]: ...
+
+
+def _start_walk(graph: Graph, restarts: list[UserId], weighted: bool) -> _Walk:
+    if isinstance(graph, BlockGraph):
+        return _BlockWalk(graph, restarts, weighted)
+    from tweetgraph.graph.frames.walk import FrameWalk
+
+    return FrameWalk(graph.as_frames(), restarts, weighted)
+
+
 class _BlockWalk:
     def __init__(self, graph: BlockGraph, restarts: list[UserId], weighted: bool) -> None:
         self.graph = graph
@@ -98,7 +107,6 @@ class _BlockWalk:
             self.restart[[graph.number(user) for user in restarts]] = 1 / len(restarts)
 
     def step(self, update: Update) -> float:
-        """Run a round, and return the sum of its absolute changes."""
         inflow = np.concatenate(list(self.followers.each(_inflow, self.rank * self.per_edge)))
         old, self.rank = self.rank, update(inflow, self.rank[self.sinks].sum(), self.restart)
         old -= self.rank

@@ -9,6 +9,7 @@ Source  Dijkstra, 1959; Malewicz et al., 2010.
 """
 
 import heapq
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -40,14 +41,7 @@ def _shortest_paths(graph: Graph, source: UserId, target: UserId | None, weighte
     def shaped(table: pa.Table) -> pa.Table:
         return with_columns(table, **{column: table["distance"].cast(kind)})
 
-    search: _BlockSearch | FrameSearch
-    if isinstance(graph, BlockGraph):
-        search = _BlockSearch(graph, source, weighted)
-    else:
-        from tweetgraph.graph.frames.search import FrameSearch
-
-        search = FrameSearch(graph.as_frames(), source, weighted)
-
+    search = _search(graph, source, weighted)
     if target is None:
         tables = search.distances().map(shaped)
         totals = aggregate(tables, reached=(column, "count"), farthest=(column, "max"))
@@ -56,6 +50,19 @@ def _shortest_paths(graph: Graph, source: UserId, target: UserId | None, weighte
     length: Totals = {column: path[column][-1].as_py() if len(path) else None}
     remark = None if len(path) else f"There is no path from {source} to {target}."
     return Result(graph.session.threads.spread([path]), length, remark=remark, is_short=True)
+
+
+class _Search(Protocol):
+    def distances(self) -> Parts[pa.Table]: ...
+    def path_to(self, target: UserId) -> pa.Table: ...
+
+
+def _search(graph: Graph, source: UserId, weighted: bool) -> _Search:
+    if isinstance(graph, BlockGraph):
+        return _BlockSearch(graph, source, weighted)
+    from tweetgraph.graph.frames.search import FrameSearch
+
+    return FrameSearch(graph.as_frames(), source, weighted)
 
 
 class _BlockSearch:

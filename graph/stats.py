@@ -99,35 +99,39 @@ def pairs_by_hops(graph: BlockGraph) -> Vector:
     if is_sampled(graph):
         affordable = 2**31 // (len(friends.neighbours) + 50 * graph.size) // 64 * 64
         starts = starts[: min(1024, max(128, affordable))]
-    batches = graph.session.threads.spread([starts[at : at + 64] for at in range(0, len(starts), 64)])
+    batches = graph.session.threads.spread(
+        [starts[at : at + 64] for at in range(0, len(starts), 64)]
+    )
     found: Counter[int] = Counter()
     for counts in batches.map(lambda batch: _search_together(friends, batch)).stream():
         found.update(dict(enumerate(counts)))
     return np.array([found[hops] for hops in range(len(found))])
 
 
-@kernel
 def _search_together(friends: Block, sources: Vector) -> list[int]:
-    _, starts, neighbours, _ = friends
-    seen, arriving = np.zeros(len(starts) - 1, np.uint64), np.zeros(len(starts) - 1, np.uint64)
-    arriving[sources] = np.uint64(1) << np.arange(len(sources)).astype(np.uint64)
-    queue = np.empty(len(seen), np.int64)
-    frontier, counts = sources, [0][:0]
+    seen, arriving = np.zeros((2, len(friends.starts) - 1), np.uint64)
+    arriving[sources] = np.uint64(1) << np.arange(len(sources), dtype=np.uint64)
+    frontier, queue, counts = sources, np.empty(len(seen) + 1, np.int64), []
     while len(frontier):
         searches = arriving[frontier]
         seen[frontier] |= searches
         arriving[frontier] = 0
-        reached = queued = 0
-        for user, bits in zip(frontier, searches):  # noqa: B905
-            for other in neighbours[starts[user] : starts[user + 1]]:
-                if new := bits & ~seen[other]:
-                    if not arriving[other]:
-                        queue[queued] = other
-                        queued += 1
-                    arriving[other] |= new
-            while bits:
-                bits &= bits - np.uint64(1)
-                reached += 1
-        counts.append(reached)
-        frontier = queue[:queued].copy()
+        counts.append(int(np.bitwise_count(searches).sum()))
+        frontier = queue[: _advance(friends, frontier, searches, seen, arriving, queue)].copy()
     return counts
+
+
+@kernel
+def _advance(
+    friends: Block, frontier: Vector, searches: Vector, seen: Vector, arriving: Vector, queue: Vector
+) -> int:
+    """Pass each user's searches to the friends they have not seen. Returns how many were queued."""
+    queued = 0
+    for at, user in enumerate(frontier):
+        for other in friends.neighbours[friends.starts[user] : friends.starts[user + 1]]:
+            new = searches[at] & ~seen[other]
+            if new:
+                queue[queued] = other
+                queued += arriving[other] == 0
+                arriving[other] |= new
+    return queued

@@ -30,10 +30,14 @@ def triangles(graph: Graph) -> Result:
     def with_clustering(table: pa.Table) -> pa.Table:
         neighbours, found = table["neighbours"].to_numpy(), table["triangles"].to_numpy()
         pairs = neighbours * (neighbours - 1) / 2
-        return with_columns(table, triangles=found, clustering=found / np.maximum(pairs, 1), pairs=pairs)
+        return with_columns(
+            table, triangles=found, clustering=found / np.maximum(pairs, 1), pairs=pairs
+        )
 
     tables = counts.map(with_clustering)
-    sums = aggregate(tables, **{name: (name, "sum") for name in ("triangles", "clustering", "pairs")})
+    sums = aggregate(
+        tables, **{name: (name, "sum") for name in ("triangles", "clustering", "pairs")}
+    )
     corners, clustering, pairs = (float(value or 0) for value in sums.values())
     return Result(
         tables.map(lambda table: table.drop_columns("pairs")),

@@ -55,7 +55,9 @@ def _require_room(job: str, settings: Settings, options: GraphOptions, engine: E
     need = engine.rows * _BYTES_PER_ROW[job]
     if need > settings.memory or engine.blocks is None:
         way_out = "--engine graphframes" if job in _IN_GRAPHFRAMES else "a larger driver"
-        what = f"the whole graph in one process, about {format_bytes(need)}" if need else "more room"
+        what = (
+            f"the whole graph in one process, about {format_bytes(need)}" if need else "more room"
+        )
         raise TooLarge(
             f"For {engine.rows:,.0f} rows {job} needs {what}, and "
             f"{format_bytes(settings.memory)} is at hand. Use {way_out}."

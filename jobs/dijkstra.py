@@ -5,4 +5,6 @@ from tweetgraph.jobs.options import Common, GraphInput, Source, Target
 
 def command(graph: GraphInput, common: Common, source: Source, target: Target = None) -> Job:
     """Weighted distances from one user, or the lightest path between two."""
-    return graph_job("dijkstra", graph, common, lambda g: dijkstra(g, source, target), weighted=True)
+    return graph_job(
+        "dijkstra", graph, common, lambda g: dijkstra(g, source, target), weighted=True
+    )

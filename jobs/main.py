@@ -18,7 +18,9 @@ def main() -> NoReturn:
 
 
 def run(
-    words: Sequence[str], settings: Mapping[str, str] | None = None, seconds_from: float | None = None
+    words: Sequence[str],
+    settings: Mapping[str, str] | None = None,
+    seconds_from: float | None = None,
 ) -> int:
     from tweetgraph.jobs.cli import parse
     from tweetgraph.jobs.runner import run_jobs

@@ -32,7 +32,9 @@ def command(
         return _following(job, request, checkpoint, once)
     if checkpoint:
         raise UsageError("--checkpoint is for --follow and --once.")
-    is_line_by_line = common.format in ("lines", "jsonl") or not (common.format or tweets.text_column)
+    is_line_by_line = common.format in ("lines", "jsonl") or not (
+        common.format or tweets.text_column
+    )
     if tweets.input == ["-"] and is_line_by_line and not (common.output or common.json):
         return replace(job, compute=lambda loader: _print_live(loader, request), is_stream=True)
     return job
@@ -57,7 +59,9 @@ def _following(job: Job, request: TweetRequest, checkpoint: str | None, once: bo
     if len(request.inputs) > 1 or not folder.is_dir():
         raise UsageError(f"--follow takes one folder, and {' '.join(request.inputs)} is not that.")
     if any(path.resolve().is_relative_to(folder.resolve()) for path in (state, output)):
-        raise UsageError(f"Keep the output and the checkpoint outside {folder}, or they become input.")
+        raise UsageError(
+            f"Keep the output and the checkpoint outside {folder}, or they become input."
+        )
 
     def compute(loader: Loader) -> Result:
         session = loader.session

@@ -39,7 +39,9 @@ class Common:
     skip_bad_lines: Annotated[
         bool, _reading("--skip-bad-lines", help="Skip unreadable lines and say how many.")
     ] = False
-    master: Annotated[str | None, _running(help="Spark's master. All local cores if not set.")] = None
+    master: Annotated[str | None, _running(help="Spark's master. All local cores if not set.")] = (
+        None
+    )
     conf: Annotated[
         list[str] | None, _running(metavar="KEY=VALUE", help="A Spark setting. Repeats.")
     ] = None
@@ -72,7 +74,9 @@ class GraphInput:
     blocks: Annotated[int | None, _running(help="1 is in the driver; more, on executors.")] = None
 
 
-TextColumn = Annotated[str | None, _reading(help="The text's column: a name, or a position from 1.")]
+TextColumn = Annotated[
+    str | None, _reading(help="The text's column: a name, or a position from 1.")
+]
 
 
 @dataclass(frozen=True)

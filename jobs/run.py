@@ -40,8 +40,14 @@ def command(
         raise UsageError(f'{file} has no jobs. List them as job = [{{ name = "degrees" }}].')
 
     given = {key.replace("_", "-"): value for key, value in vars(common).items()}
-    given |= {"engine": engine, "blocks": blocks, "conf": [*_conf(run.get("conf")), *(common.conf or [])]}
-    given = {key: value for key, value in given.items() if value not in (None, "utf-8") or value == 0}
+    given |= {
+        "engine": engine,
+        "blocks": blocks,
+        "conf": [*_conf(run.get("conf")), *(common.conf or [])],
+    }
+    given = {
+        key: value for key, value in given.items() if value not in (None, "utf-8") or value == 0
+    }
     given = {key: value for key, value in given.items() if value is not False}
     jobs = []
     for number, entry in enumerate(entries, 1):
@@ -62,7 +68,9 @@ def command(
         except Exception as error:
             if not isinstance(error, UsageError) and not hasattr(error, "format_message"):
                 raise
-            raise UsageError(f"{where} ({name}): {getattr(error, 'format_message', error.__str__)()}") from None
+            raise UsageError(
+                f"{where} ({name}): {getattr(error, 'format_message', error.__str__)()}"
+            ) from None
     return [replace(job, from_run_file=True) for job in jobs]
 
 
@@ -85,7 +93,9 @@ def _table(value: object, where: str) -> dict[str, Any]:
 
 def _require_known(table: dict[str, Any], known: set[str], where: str) -> None:
     if unknown := sorted(table.keys() - known):
-        raise UsageError(f"{where} has an unknown key, {unknown[0]}. It takes {', '.join(sorted(known))}.")
+        raise UsageError(
+            f"{where} has an unknown key, {unknown[0]}. It takes {', '.join(sorted(known))}."
+        )
 
 
 def _parameters(job: str) -> dict[str, Any]:

@@ -45,7 +45,9 @@ def check_jobs(jobs: list[Job], loader: Loader) -> list[InputFile]:
         if (output := job.common.output) is not None:
             form_of(output, job.forms)
             place = _place(output)
-            if any(f"{a}/".startswith(f"{b}/") for o in outputs for a, b in [(o, place), (place, o)]):
+            if any(
+                f"{a}/".startswith(f"{b}/") for o in outputs for a, b in [(o, place), (place, o)]
+            ):
                 raise UsageError(f"Two jobs write {output}.")
             outputs.append(place)
     for job in jobs:

@@ -72,17 +72,21 @@ def submit(words: Sequence[str]) -> int:
             check_jobs(jobs, Loader(session, jobs))
         scratch = session.scratch
         values = jvm_settings(settings, scratch)
-        files = [str(write_code_archive(scratch)), values.pop("spark.submit.pyFiles", "")]
+        if not is_client:  # a driver on this machine ships the code itself, once executors need it
+            files = [str(write_code_archive(scratch)), values.get("spark.submit.pyFiles")]
+            values["spark.submit.pyFiles"] = ",".join(filter(None, files))
         script = scratch / "tweetgraph_driver.py"
         script.write_text("from tweetgraph.jobs.driver import main\n\nmain()\n")
         # In a file, because other users can read a command line, and settings may hold keys.
         properties = scratch / "spark.properties"
         properties.write_text("".join(f"{_escaped(k)}={_escaped(v)}\n" for k, v in values.items()))
         command = [_spark_submit(), *passed, "--properties-file", str(properties)]
-        command += ["--py-files", ",".join(filter(None, files)), str(script), *ours]
+        command += [str(script), *ours]
         if not is_client:
             return subprocess.call(command)
-        environment = os.environ | jvm_environment(settings) | {"PYSPARK_DRIVER_PYTHON": sys.executable}
+        environment = (
+            os.environ | jvm_environment(settings) | {"PYSPARK_DRIVER_PYTHON": sys.executable}
+        )
         return _run_attached(command, environment, values, scratch, "--verbose" in passed)
 
 
@@ -92,7 +96,9 @@ def _escaped(text: str) -> str:
 
 def _is_checkable(job: Job) -> bool:
     """Looking at a pipe would use it up, and looking at a URI needs Spark."""
-    is_pipe = any(name == "-" or name.startswith("/dev/") or Path(name).is_fifo() for name in job.inputs)
+    is_pipe = any(
+        name == "-" or name.startswith("/dev/") or Path(name).is_fifo() for name in job.inputs
+    )
     return not is_pipe and not any(map(is_uri, [*job.inputs, job.common.output or ""]))
 
 
@@ -105,7 +111,11 @@ def _spark_submit() -> str:
 
 
 def _run_attached(
-    command: list[str], environment: dict[str, str], values: dict[str, str], scratch: Path, verbose: bool
+    command: list[str],
+    environment: dict[str, str],
+    values: dict[str, str],
+    scratch: Path,
+    verbose: bool,
 ) -> int:
     """Give the driver our own three streams, which spark-submit would close, merge and clutter."""
     log, address = scratch / "spark.log", str(scratch / "launcher")

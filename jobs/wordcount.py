@@ -17,7 +17,9 @@ MAX_SHARDS = 100_000
 def command(
     tweets: TweetInput,
     common: Common,
-    shards: Annotated[int | None, Option(help="Write this many files, A to Z, in a folder.")] = None,
+    shards: Annotated[
+        int | None, Option(help="Write this many files, A to Z, in a folder.")
+    ] = None,
     lowercase: Annotated[bool, Option("--lowercase", help="Count Tea and tea as one.")] = False,
     kind: Annotated[str, Option(help="words, hashtags, mentions or urls.")] = "words",
 ) -> Job:

@@ -133,7 +133,9 @@ class Follower:
             for number, file in enumerate(files):
                 if seen := self.state.files.get(self._name(file)):
                     source = tweets.sources[number]
-                    layout = replace(source.layout, start=self._resume(file, seen, source.layout.start))
+                    layout = replace(
+                        source.layout, start=self._resume(file, seen, source.layout.start)
+                    )
                     if source.layout.is_document or source.layout.parquet_columns is not None:
                         raise self._changed(file, "grew after it was read")
                     tweets.sources[number] = replace(source, layout=layout)

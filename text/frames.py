@@ -30,7 +30,9 @@ class FrameTweets(Tweets):
         self.session, self.workers = session, session.executors
         names = ["text"] if len(frame.columns) == 1 and not options.text_column else frame.columns
         positions = require_columns("The DataFrame", names, len(names), options)
-        self.frame = frame.select([frame[at].cast("string").alias(f) for f, at in positions.items()])
+        self.frame = frame.select(
+            [frame[at].cast("string").alias(f) for f, at in positions.items()]
+        )
 
     def digest(self, function: Callable[[pa.Table], T]) -> Parts[tuple[Key, T]]:
         def digested(tables: Iterator[pa.Table]) -> Iterator[tuple[Key, T]]:

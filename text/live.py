@@ -19,7 +19,9 @@ from tweetgraph.text.read.layouts import JsonTweets, Lines
 _NAME = "standard input"
 
 
-def live_medians(session: Session, pipe: BufferedIOBase, options: TweetOptions) -> Iterator[pa.Table]:
+def live_medians(
+    session: Session, pipe: BufferedIOBase, options: TweetOptions
+) -> Iterator[pa.Table]:
     """For one tweet a line, or JSON Lines."""
     blocks = iter(partial(pipe.read1, 1 << 20), b"")
     layout: Layout | None = None

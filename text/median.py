@@ -30,7 +30,9 @@ class History:
 
     def __add__(self, other: "History") -> "History":
         mine, theirs = self.tweets_by_count, other.tweets_by_count
-        return History({count: mine.get(count, 0) + theirs.get(count, 0) for count in mine | theirs})
+        return History(
+            {count: mine.get(count, 0) + theirs.get(count, 0) for count in mine | theirs}
+        )
 
     def __len__(self) -> int:
         return sum(self.tweets_by_count.values())

@@ -45,7 +45,9 @@ def network(tweets: Tweets, kind: str = "mentions") -> Result:
         if not totals["edges"]:
             raise InputError("The tweets name no authors. Give their column with --author-column.")
         totals["left_out_for_lack_of_author"] = anonymous
-    return Result(tables, totals, [("weight", "descending"), ("src", "ascending"), ("dst", "ascending")])
+    return Result(
+        tables, totals, [("weight", "descending"), ("src", "ascending"), ("dst", "ascending")]
+    )
 
 
 def _handles(column: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -46,7 +46,9 @@ def merge(workers: Workers, tallies: Parts[Tally]) -> Parts[Tally]:
 
     def added(shares: list[Tally]) -> Tally:
         codes, keys = intern(pa.concat_arrays([share.keys for share in [nothing, *shares]]))
-        counts = add_by_code(codes, np.concatenate([s.counts for s in [nothing, *shares]]), len(keys))
+        counts = add_by_code(
+            codes, np.concatenate([s.counts for s in [nothing, *shares]]), len(keys)
+        )
         order = pc.sort_indices(keys)  # UTF-8 bytes sort as their code points do
         return Tally(keys.take(order), counts[order.to_numpy()])
 

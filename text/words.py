@@ -30,8 +30,11 @@ class Words(NamedTuple):
 
 def words_of(texts: pa.Array | pa.ChunkedArray) -> Words:
     data, offsets = unpack_strings(texts)
-    word_starts, word_ends, tweet_starts = _split(data, offsets)
-    codes, vocabulary = intern_spans(data, word_starts, word_ends)
+    edges = np.empty(offsets[-1] - offsets[0] + len(offsets) + 1, np.int64)
+    tweet_starts = np.zeros(len(offsets), np.int64)
+    _split(data, offsets, edges, tweet_starts)
+    edges = edges[: 2 * tweet_starts[-1]]
+    codes, vocabulary = intern_spans(data, edges[::2], edges[1::2])
     return Words(vocabulary, codes, tweet_starts)
 
 
@@ -55,27 +58,22 @@ def _space_at(data: Vector, at: int) -> int:
 
 
 @kernel
-def _split(data: Vector, offsets: Vector) -> tuple[Vector, Vector, Vector]:
-    most = (offsets[-1] - offsets[0]) // 2 + len(offsets)
-    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
-    tweet_starts = np.zeros(len(offsets), np.int64)
+def _split(data: Vector, offsets: Vector, edges: Vector, tweet_starts: Vector) -> None:
+    """Fill `edges` with the start and the end of each word in turn."""
     count = 0
     for tweet in range(len(offsets) - 1):
-        at = start = offsets[tweet]
-        end = offsets[tweet + 1]
-        while at < end:
-            width = np.int64(_WIDTH_BY_FIRST_BYTE[data[np.uint64(at)]])
+        wide_space_end = 0
+        for at in range(offsets[tweet], offsets[tweet + 1]):
+            width = _WIDTH_BY_FIRST_BYTE[data[np.uint64(at)]]
             if width > 1:
-                width = _space_at(data, at)
-            # Written every time and kept only at a word's end, since a branch would often miss.
-            starts[np.uint64(count)], ends[np.uint64(count)] = start, at
-            count += (width > 0) & (at > start)
-            at += max(width, 1)
-            start = at if width else start
-        starts[count], ends[count] = start, end
-        count += end > start
-        tweet_starts[tweet + 1] = count
-    return starts[:count], ends[:count], tweet_starts
+                wide_space_end = at + _space_at(data, at)
+            is_in_word = (width != 1) & (at >= wide_space_end)
+            # Written every time and kept only at a change, since a branch would often miss.
+            edges[np.uint64(count)] = at
+            count += (count & 1) ^ is_in_word
+        edges[count] = offsets[tweet + 1]
+        count += count & 1
+        tweet_starts[tweet + 1] = count // 2
 
 
 @kernel
@@ -83,7 +81,7 @@ def _has_words(data: Vector, offsets: Vector) -> Vector:
     found = np.zeros(len(offsets) - 1, np.bool_)
     for tweet in range(len(found)):
         at = offsets[tweet]
-        while at < offsets[tweet + 1] and (width := _space_at(data, at)):
-            at += width
+        while at < offsets[tweet + 1] and _space_at(data, at):
+            at += _space_at(data, at)
         found[tweet] = at < offsets[tweet + 1]
     return found

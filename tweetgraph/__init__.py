@@ -53,10 +53,11 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """Import the API on first use: the command and Spark's workers do without its imports."""
-    for module in ("loading", "graphs", "tweets") if name in __all__ else ():
-        if found := getattr(import_module(f"tweetgraph.api.{module}"), name, None):
-            if found.__module__.endswith(f"api.{module}"):
-                return found
+    if name in __all__:
+        modules = (
+            import_module(f"tweetgraph.api.{api}") for api in ("loading", "graphs", "tweets")
+        )
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
     raise AttributeError(f"module 'tweetgraph' has no attribute {name!r}")
 
 

@@ -1,6 +1,7 @@
 """Compile kernels with Numba, and pass Arrow's memory to them without a copy."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -18,8 +19,11 @@ _IS_INSTALLED = Path(__file__).exists()
 
 def kernel(function: Function) -> Function:
     """Compile on first use. Kernels release the GIL, so threads run them side by side."""
-    compile_ = numba.njit(nogil=True, error_model="numpy", cache=_IS_INSTALLED)
-    return cast(Function, compile_(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    if _IS_INSTALLED:
+        with suppress(RuntimeError):  # no folder is writable, as in some containers
+            compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def joined(column: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -34,7 +34,9 @@ class Result:
             if not ranking or not len(table):
                 return table.take(pa.array(range(min(count, len(table))), pa.int64()))
             known = table.filter(pc.is_valid(table[ranking[0][0]]))
-            chosen = known.take(pc.select_k_unstable(known, count, ranking)) if len(known) else known
+            chosen = (
+                known.take(pc.select_k_unstable(known, count, ranking)) if len(known) else known
+            )
             unknown = table.filter(pc.is_null(table[ranking[0][0]]))[:count]
             return pa.concat_tables([chosen, unknown]).sort_by(ranking)[:count].combine_chunks()
 

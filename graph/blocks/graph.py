@@ -80,8 +80,12 @@ class BlockGraph(Graph):
         """A user with several names gets the lowest, as on the other engine."""
         tables = rows.tables.flat_map(lambda item: [item[1]] * ("name" in item[1].column_names))
         empty = pa.schema({"src": self.id_type, "name": pa.large_string()}).empty_table()
-        listed = pa.concat_tables([empty, *tables.map(lambda t: t.select(empty.column_names)).collect()])
-        named = listed.filter(listed["name"].is_valid()).group_by("src").aggregate([("name", "min")])
+        listed = pa.concat_tables(
+            [empty, *tables.map(lambda t: t.select(empty.column_names)).collect()]
+        )
+        named = (
+            listed.filter(listed["name"].is_valid()).group_by("src").aggregate([("name", "min")])
+        )
         positions = np.full(self.size, -1)
         positions[index.numbers(named["src"])] = np.arange(len(named))
         return named["name_min"].take(pa.array(positions, mask=positions < 0))

@@ -5,9 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetgraph.compiled import Vector, joined, kernel, unpack_strings
-from tweetgraph.interning import fingerprints, intern, new_seed
-
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+from tweetgraph.interning import AHEAD, MIX, fingerprints, intern, new_seed
+from tweetgraph.machine import prefetch
 
 
 def distinct(columns: list[pa.Array]) -> pa.Array:
@@ -51,7 +50,7 @@ class Index:
 
 @kernel
 def _home(key: int, seed: int, size: int) -> int:
-    mixed = (np.uint64(key ^ seed) * _MIX >> np.uint64(32)) * np.uint64(size) >> np.uint64(32)
+    mixed = (np.uint64(key ^ seed) * MIX >> np.uint64(32)) * np.uint64(size) >> np.uint64(32)
     return np.int64(mixed)  # type: ignore[return-value]
 
 
@@ -60,6 +59,7 @@ def _build(keys: Vector, seed: int) -> tuple[Vector, bool]:
     size = 2 * len(keys) + 1
     slots = np.full((size, 2), -1, np.int64)
     for number, key in enumerate(keys):
+        prefetch(slots, 2 * _home(keys[min(number + AHEAD, len(keys) - 1)], seed, size))
         slot = _home(key, seed, size)
         while slots[slot, 1] >= 0:
             if slots[slot, 0] == key:
@@ -74,6 +74,7 @@ def _look_up(slots: Vector, keys: Vector, seed: int) -> Vector:
     numbers = np.empty(len(keys), np.int32)
     size = len(slots)
     for position, key in enumerate(keys):
+        prefetch(slots, 2 * _home(keys[min(position + AHEAD, len(keys) - 1)], seed, size))
         slot = _home(key, seed, size)
         while slots[slot, 0] != key and slots[slot, 1] >= 0:
             slot = slot + 1 if slot + 1 < size else 0

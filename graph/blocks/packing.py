@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class Block(NamedTuple):
         cuts = [0, *np.searchsorted(self.starts, marks).tolist(), len(self.starts) - 1]
         return [
             self._replace(first=self.first + start, starts=self.starts[start : end + 1])
-            for start, end in zip(cuts, cuts[1:], strict=False)
+            for start, end in pairwise(cuts)
         ]
 
 
@@ -153,7 +154,9 @@ def _sort_by_row(
 
 
 @kernel
-def _merge_repeats(starts: Vector, neighbours: Vector, weights: Vector, users: int, add: bool) -> int:
+def _merge_repeats(
+    starts: Vector, neighbours: Vector, weights: Vector, users: int, add: bool
+) -> int:
     """Close up the arrays in place, and return how many edges are left."""
     seen = np.zeros(users // 64 + 1, np.uint64)  # bits, so that it stays in the cache
     kept_at = np.empty(users if len(weights) else 0, np.int64)

@@ -1,7 +1,10 @@
 """A graph on the GraphFrames engine."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 import pyarrow as pa
 from graphframes import GraphFrame
@@ -52,6 +55,12 @@ class FrameGraph(Graph):
         graph = cls(session, to_frame(session, rows.tables.map(widened), schema), options, engine)
         rows.release()
         return graph
+
+    def for_one_call(self, call: ExitStack) -> Self:
+        other = copy(self)
+        other.session = call.enter_context(self.session.child())
+        other.store = Store(other.session)
+        return other
 
     def _has(self, user: UserId) -> bool:
         return not self.users.where(F.col("id") == user).isEmpty()

@@ -1,4 +1,4 @@
-"""Shortest paths on GraphFrames: one Pregel program for hops and for distances.
+"""Shortest paths on GraphFrames: one Pregel program, a superstep at a time over the triplets.
 
 The library's shortestPaths measures the other way and has no weights, and its own Pregel loop
 joins every edge in every superstep, where this joins only the frontier's.
@@ -25,35 +25,32 @@ class FrameSearch:
 
     def _search(self, follows: DataFrame) -> DataFrame:
         """(id, distance) for the users in reach."""
-        store = self.graph.store
-        start = self.graph.users.where(F.col("id") == self.source)
+        store, is_source = self.graph.store, F.col("id") == self.source
         state, _ = store.settle(
-            start.select("id", F.lit(0.0).alias("distance"), F.lit(True).alias("is_active"))
+            self.graph.users.select(
+                "id", F.when(is_source, 0.0).alias("distance"), is_source.alias("is_active")
+            )
         )
+        offer = F.col("src.distance") + F.col("edge.weight")
+        is_nearer = F.col("dst.distance").isNull() | (offer < F.col("dst.distance"))
         supersteps, is_moving = 0, True
         while is_moving:
             supersteps += 1
             self.graph.session.activity = f"Searching, superstep {supersteps}"
-            frontier = state.where("is_active").select(F.col("id").alias("src"), "distance")
-            offers = follows.join(frontier, "src", how="inner").select(
-                F.col("dst").alias("id"), (F.col("distance") + F.col("weight")).alias("offer")
-            )
-            best = (
-                offers.unionByName(state.drop("is_active"), allowMissingColumns=True)
-                .groupBy("id")
-                .agg(F.min("offer").alias("offer"), F.min("distance").alias("known"))
-            )
-            is_nearer = F.coalesce(F.col("offer") < F.col("known"), F.col("known").isNull())
             old = state
+            messages = GraphFrame(old, follows).triplets.where(F.col("src.is_active") & is_nearer)
+            best = messages.groupBy(F.col("dst.id").alias("id")).agg(F.min(offer).alias("offer"))
             state, moved = store.settle(
-                best.select(
-                    "id", F.least("offer", "known").alias("distance"), is_nearer.alias("is_active")
+                old.join(best, "id", how="left").select(
+                    "id",
+                    F.coalesce("offer", "distance").alias("distance"),
+                    F.col("offer").isNotNull().alias("is_active"),
                 ),
                 any=F.max("is_active"),
             )
             store.discard(old)
             is_moving = moved["any"]
-        return state.select("id", "distance")
+        return state.where(F.col("distance").isNotNull()).select("id", "distance")
 
     def distances(self) -> Parts[pa.Table]:
         return self.graph.tables(self.reached)
@@ -72,7 +69,9 @@ class FrameSearch:
             steps = self._tight_edges(self._search(steps), steps)
         while path and path[-1] != self.source:
             path.append(steps.where(F.col("dst") == path[-1]).agg(F.min("src")).collect()[0][0])
-        on_path = self.graph.users.join(self.reached, "id", how="inner").where(F.col("id").isin(path))
+        on_path = self.graph.users.join(self.reached, "id", how="inner").where(
+            F.col("id").isin(path)
+        )
         rows = {row.id: row.asDict() for row in on_path.collect()}
         types = {"id": self.graph.id_type, "name": pa.large_string(), "distance": pa.float64()}
         schema = pa.schema([(name, types[name]) for name in on_path.columns])

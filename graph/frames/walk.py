@@ -1,8 +1,12 @@
-"""PageRank's rounds on GraphFrames. The library's pageRank ignores weights and drops sinks' rank."""
+"""PageRank's rounds as messages over a GraphFrame's triplets.
+
+The library's own pageRank ignores weights, and drops the rank of users who follow nobody.
+"""
 
 from collections.abc import Callable
 
 import pyarrow as pa
+from graphframes import GraphFrame
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
@@ -16,56 +20,42 @@ class FrameWalk:
         self.graph = graph
         weight = F.sum("weight") if weighted else None
         follows = graph.follows(weight, keep_repeats=graph.options.keep_duplicates)
-        # One row a user, so that a round joins users to users and never shuffles the edges.
-        followed = follows.groupBy(F.col("src").alias("id")).agg(
-            F.sum("weight").alias("outflow"),
-            F.collect_list(F.struct("dst", "weight") if weighted else "dst").alias("followed"),
-        )
-        self.followed = followed.where(F.col("outflow") > 0).persist()
-        graph.session.callback(self.followed.unpersist, blocking=True)
-        self.weighted = weighted
+        # Packed by recipient, so that each task adds up its messages before any are shuffled.
+        self.follows = follows.repartition("dst").sortWithinPartitions("dst").persist()
+        graph.session.callback(self.follows.unpersist, blocking=True)
         self.restart = F.lit(1 / graph.size)
         if restarts:
             self.restart = F.col("id").isin(restarts).cast("double") / len(restarts)
+        outflows = self.follows.groupBy(F.col("src").alias("id")).agg(F.sum("weight").alias("outflow"))
         self._settle(
-            graph.users.join(self.followed, "id", how="left").select(
+            graph.users.join(outflows, "id", how="left").select(
                 "id",
-                F.col("outflow").isNull().alias("is_sink"),
+                F.when(F.col("outflow") > 0, F.col("outflow")).alias("outflow"),
                 F.lit(1 / graph.size).alias("rank"),
                 F.lit(0.0).alias("change"),
             )
         )
 
     def _settle(self, state: DataFrame) -> float:
-        sink_rank = F.sum(F.when(F.col("is_sink"), F.col("rank")))
+        sink_rank = F.sum(F.when(F.col("outflow").isNull(), F.col("rank")))
         self.state, sums = self.graph.store.settle(state, sinks=sink_rank, change=F.sum("change"))
         self.sink_rank = sums["sinks"] or 0.0
         return float(sums["change"])
 
     def step(self, update: Callable[[Column, float, Column], Column]) -> float:
         old = self.state
-        sent = self.followed.join(old, "id", how="inner").select(
-            (F.col("rank") / F.col("outflow")).alias("share"), F.explode("followed").alias("edge")
-        )
-        share = F.col("share") * F.col("edge.weight") if self.weighted else F.col("share")
-        messages = sent.select(
-            F.col("edge.dst" if self.weighted else "edge").alias("id"), share.alias("inflow")
-        )
-        # A union brings each user's old state to their messages with no second join.
-        received = (
-            messages.unionByName(old.drop("change"), allowMissingColumns=True)
-            .groupBy("id")
-            .agg(*(F.max(c).alias(c) for c in ("is_sink", "rank")), F.sum("inflow").alias("inflow"))
-        )
+        share = F.col("src.rank") / F.col("src.outflow") * F.col("edge.weight")
+        triplets = GraphFrame(old, self.follows).triplets
+        inflows = triplets.groupBy(F.col("edge.dst").alias("id")).agg(F.sum(share).alias("inflow"))
         rank = update(F.coalesce("inflow", F.lit(0.0)), self.sink_rank, self.restart)
         change = self._settle(
-            received.select(
-                "id", "is_sink", rank.alias("rank"), F.abs(rank - F.col("rank")).alias("change")
+            old.join(inflows, "id", how="left").select(
+                "id", "outflow", rank.alias("rank"), F.abs(rank - F.col("rank")).alias("change")
             )
         )
         self.graph.store.discard(old)
         return change
 
     def ranks(self) -> Parts[pa.Table]:
-        self.followed.unpersist(blocking=True)
+        self.follows.unpersist(blocking=True)
         return self.graph.tables(self.state.select("id", "rank"))

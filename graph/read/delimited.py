@@ -125,7 +125,9 @@ def _splits_at_tabs(head: Head, separator: str) -> bool:
     return bool(rows) and all(len(row.cells) > 1 and all(row.cells) for row in rows)
 
 
-def _is_unknown_header(head: Head, rows: list[Row], wanted: list[str], known: Header | None) -> bool:
+def _is_unknown_header(
+    head: Head, rows: list[Row], wanted: list[str], known: Header | None
+) -> bool:
     if known or len(rows) < 2 or len(rows[0].cells) < 2:
         return False
     first, rest = rows[0], rows[1:]

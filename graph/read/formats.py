@@ -52,7 +52,9 @@ def _format_of(head: Head) -> str:
         return "dimacs"
     if first.startswith('{"'):
         return "jsonl"
-    if re.match(r"<\?xml|<gexf|<graphml|\*vertices|graph\s*\[|(di)?graph\b.*\{|[\[{]$", first, re.I):
+    if re.match(
+        r"<\?xml|<gexf|<graphml|\*vertices|graph\s*\[|(di)?graph\b.*\{|[\[{]$", first, re.I
+    ):
         raise InputError(f"{head.file.name} is not an edge list. Export its edges as CSV.")
     return "konect" if re.match(r"%\s*(sym|bip)\b", first) else "edges"
 

@@ -33,7 +33,9 @@ def parse_columns_option(option: str | None) -> list[str]:
     wanted = [part.strip() for part in option.split(",")] if option is not None else []
     is_wellformed = len(wanted) in (2, 3) and len(set(wanted)) == len(wanted)
     if option is not None and not (is_wellformed and all(part.strip("0") for part in wanted)):
-        raise UsageError(f"--columns is SRC,DST[,WEIGHT], names or positions from 1: not {option!r}.")
+        raise UsageError(
+            f"--columns is SRC,DST[,WEIGHT], names or positions from 1: not {option!r}."
+        )
     return wanted
 
 

@@ -30,13 +30,15 @@ def _parse_integers(data: Vector, offsets: Vector) -> tuple[Vector, Vector]:
         start += is_negative
         if not 0 < end - start <= 19 or (data[start] == 48 and (is_negative or end - start > 1)):
             continue
-        value = worst = np.uint64(0)
-        for byte in data[start:end]:
-            digit = np.uint64(byte) - np.uint64(48)
-            value, worst = value * np.uint64(10) + digit, max(worst, digit)
-        if worst <= np.uint64(9) and value - np.uint64(is_negative) < np.uint64(2**63):
+        value = np.uint64(0)
+        for at in range(start, end):
+            digit = np.uint64(data[np.uint64(at)]) - np.uint64(48)
+            if digit > np.uint64(9):
+                break
+            value = value * np.uint64(10) + digit
+        else:
+            is_odd[index] = value - np.uint64(is_negative) >= np.uint64(2**63)
             values[index] = -np.int64(value) if is_negative else np.int64(value)
-            is_odd[index] = False
     return values, is_odd
 
 
@@ -52,8 +54,10 @@ def settle_ids(cells: Cells, count: int, header: tuple[str, ...] = ()) -> None:
     """Turn the first `count` columns into integers if they can be, and note what is odd."""
     parsed = [_integers(column) for column in cells.columns[:count]]
     if any(is_odd.any() for _, is_odd in parsed):
+        before = cells.columns[0]
         _clean(cells, count, header)
-        parsed = [_integers(column) for column in cells.columns[:count]]
+        if cells.columns[0] is not before:
+            parsed = [_integers(column) for column in cells.columns[:count]]
         if any(is_odd.any() for _, is_odd in parsed):
             _note_odd_ids(cells, [is_odd for _, is_odd in parsed])
             return
@@ -61,7 +65,8 @@ def settle_ids(cells: Cells, count: int, header: tuple[str, ...] = ()) -> None:
 
 
 def _clean(cells: Cells, count: int, header: tuple[str, ...]) -> None:
-    cells.columns[:count] = map(pc.utf8_trim_whitespace, cells.columns[:count])
+    if b'"' in cells.chunk.data or not cells.chunk.data.isascii():  # other padding is gone already
+        cells.columns[:count] = map(pc.utf8_trim_whitespace, cells.columns[:count])
     if header:
         rows = np.arange(len(cells.lines))
         for column, name in zip(cells.columns, header, strict=False):
@@ -93,7 +98,9 @@ def _note_odd_ids(cells: Cells, is_odd: list[Vector]) -> None:
         if (real := rows[is_text & ~is_header]).size:
             cells.chunk.note(Kind.TEXT_ID, cells.lines[real[:1]], "this id is not an integer")
             return
-    cells.chunk.note(Kind.SUSPECT_ID, cells.lines[rows[is_header]], "this is a header, not a follow")
+    cells.chunk.note(
+        Kind.SUSPECT_ID, cells.lines[rows[is_header]], "this is a header, not a follow"
+    )
     cells.chunk.note(
         Kind.SUSPECT_ID,
         cells.lines[rows[~is_header]],

@@ -46,7 +46,9 @@ def names_layout(head: Head) -> Names:
     is_above_integers = len(rows) > 1 and all(has_integers[1:]) and rows[0].width == rows[1].width
     if not header and is_above_integers and not re.match(r"-?\d", rows[0].cells[0]):
         header = Header(Dialect(dialect.separator), rows[0])
-    if header and not any(is_id for is_id, row in zip(has_integers, rows, strict=True) if row.line < header.row.line):
+    if header and not any(
+        is_id for is_id, row in zip(has_integers, rows, strict=True) if row.line < header.row.line
+    ):
         id_at, name_at = _columns(header.row.cells)
         return Names(
             description=f"{header.dialect} names with a header",

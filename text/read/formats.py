@@ -116,13 +116,17 @@ def find_columns(names: list[str], width: int, options: TweetOptions) -> dict[st
         elif stated in names:
             found = [names.index(stated)]
         else:
-            found = [plain.index(n) for n in ([plain_name(stated)] if stated else known) if n in plain]
+            found = [
+                plain.index(n) for n in ([plain_name(stated)] if stated else known) if n in plain
+            ]
         if found and found[0] not in positions.values():
             positions[field] = found[0]
     return positions
 
 
-def require_columns(source: str, names: list[str], width: int, options: TweetOptions) -> dict[str, int]:
+def require_columns(
+    source: str, names: list[str], width: int, options: TweetOptions
+) -> dict[str, int]:
     positions = find_columns(names, width, options)
     listing = f"Its columns are {', '.join(names)}." if names else f"It has {width} columns."
     if "text" not in positions:

@@ -48,11 +48,15 @@ class DelimitedTweets(TweetLayout):
         # With a second column beside the text, a repeated header is not a tweet that says "text".
         witness = int(self.positions["text"] == 0)
         cells = read_cells(chunk, self.dialect, [*self.positions.values(), witness])
-        reason = f"the row should have {self.width} cells. Text that holds the separator needs quotes"
+        reason = (
+            f"the row should have {self.width} cells. Text that holds the separator needs quotes"
+        )
         cells.reject((cells.filled > self.width) | (cells.widths <= self.positions["text"]), reason)
         if len(self.header) > max(1, self.positions["text"]):
             is_text = pc.equal(cells.columns[0], self.header[self.positions["text"]])
-            cells.drop(np.asarray(pc.and_(is_text, pc.equal(cells.columns[-1], self.header[witness]))))
+            cells.drop(
+                np.asarray(pc.and_(is_text, pc.equal(cells.columns[-1], self.header[witness])))
+            )
         return tweet_table(dict(zip(self.positions, cells.columns, strict=False)))
 
 

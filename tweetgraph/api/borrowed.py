@@ -2,7 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 from pyspark.sql import DataFrame, SparkSession
@@ -29,6 +31,19 @@ def borrow(spark: SparkSession) -> Session:
         if (value := spark.conf.get(key, None)) is not None:
             values[key] = value
     return Session(Settings(values), spark, _say)
+
+
+@contextmanager
+def our_python(session: Session) -> Iterator[None]:
+    """Local workers default to the first python3 on the PATH, which may lack our packages."""
+    context = session.spark.sparkContext
+    theirs = context.pythonExec
+    if session.settings.is_local and "PYSPARK_PYTHON" not in os.environ:
+        context.pythonExec = sys.executable
+    try:
+        yield
+    finally:
+        context.pythonExec = theirs
 
 
 def _say(message: str) -> None:

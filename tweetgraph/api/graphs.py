@@ -72,7 +72,9 @@ def dijkstra(
     **options: Unpack[LoadOptions],
 ) -> DataFrame:
     """(id, distance) from `source`, null where unreachable; with `target`, one path in order."""
-    return _run("dijkstra", lambda g: _paths.dijkstra(g, source, target), graph, only, options, True)
+    return _run(
+        "dijkstra", lambda g: _paths.dijkstra(g, source, target), graph, only, options, True
+    )
 
 
 def pagerank(

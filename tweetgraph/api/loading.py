@@ -1,12 +1,12 @@
 """Load a graph once, for several algorithms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, Protocol, Self, TypeAlias, TypedDict, Unpack
+from typing import Any, Protocol, Self, TypeAlias, TypedDict, Unpack, cast
 
 from pyspark.sql import DataFrame, SparkSession
 
-from tweetgraph.api.borrowed import Paths, borrow, path_list
+from tweetgraph.api.borrowed import Paths, borrow, our_python, path_list
 from tweetgraph.errors import UsageError
 from tweetgraph.files.inputs import find_files
 from tweetgraph.graph.base import Graph
@@ -14,6 +14,7 @@ from tweetgraph.graph.from_frames import load_frames
 from tweetgraph.graph.load import load_files
 from tweetgraph.graph.options import GraphOptions
 from tweetgraph.graph.whole import engine_for
+from tweetgraph.session import Session
 
 
 class GraphFrameLike(Protocol):
@@ -70,15 +71,22 @@ def _graph_options(given: dict[str, Any]) -> GraphOptions:
     return GraphOptions(**given)
 
 
-def read_graph(
-    spark: SparkSession, edges: Paths, names: Paths = (), **options: Any
-) -> LoadedGraph:
+def read_graph(spark: SparkSession, edges: Paths, names: Paths = (), **options: Any) -> LoadedGraph:
     """Read files as the command does, with its options: `weighted`, `format`, `columns` and so on."""
     chosen = _graph_options(options)
+
+    def load(session: Session) -> Graph:
+        files = [find_files(session, path_list(paths), chosen.encoding) for paths in (edges, names)]
+        return load_files(session, files[0], files[1], chosen, lambda engine: engine)
+
+    return _kept_open(spark, load)
+
+
+def _kept_open(spark: SparkSession, load: Callable[[Session], Graph]) -> LoadedGraph:
     with ExitStack() as on_failure:
         session = on_failure.enter_context(borrow(spark))
-        files = [find_files(session, path_list(paths), chosen.encoding) for paths in (edges, names)]
-        graph = load_files(session, files[0], files[1], chosen, lambda engine: engine)
+        with our_python(session):
+            graph = load(session)
         on_failure.pop_all()
     return LoadedGraph(graph)
 
@@ -101,25 +109,30 @@ def _load(
     elif type(source).__name__ == "DataFrame" and hasattr(source, "sparkSession"):
         edges = source
     else:
-        raise UsageError(f"A graph is a Spark DataFrame or a GraphFrame, not {type(source).__name__}.")
+        raise UsageError(
+            f"A graph is a Spark DataFrame or a GraphFrame, not {type(source).__name__}."
+        )
     chosen = _graph_options(given)
-    with ExitStack() as on_failure:
-        frame: Any = edges
-        session = on_failure.enter_context(borrow(frame.sparkSession))
-        graph = load_frames(session, frame, users, chosen, engine_for([job], session.settings, chosen))
-        on_failure.pop_all()
-    return LoadedGraph(graph)
+    frame = cast(DataFrame, edges)
+
+    def load(session: Session) -> Graph:
+        return load_frames(
+            session, frame, users, chosen, engine_for([job], session.settings, chosen)
+        )
+
+    return _kept_open(frame.sparkSession, load)
 
 
 @contextmanager
 def opened(source: AnyGraph, job: str, weighted: bool, options: LoadOptions) -> Iterator[Graph]:
     """The graph for one call. What the call caches beyond a loaded graph's edges is released."""
-    if not isinstance(source, LoadedGraph):
-        with _load(source, job, weighted, options) as loaded:
-            yield loaded.graph
-        return
-    if late := options.keys() - {"undirected", "keep_duplicates"}:
-        raise UsageError(f"Give {min(late)} when the graph is loaded.")
-    graph = source.graph
-    keep_duplicates = options.get("keep_duplicates", graph.options.keep_duplicates)
-    yield graph.seen_as(options.get("undirected", False), keep_duplicates)
+    with ExitStack() as call:
+        if not isinstance(source, LoadedGraph):
+            source = call.enter_context(_load(source, job, weighted, options))
+        elif late := options.keys() - {"undirected", "keep_duplicates"}:
+            raise UsageError(f"Give {min(late)} when the graph is loaded.")
+        graph = source.graph
+        keep_duplicates = options.get("keep_duplicates", graph.options.keep_duplicates)
+        call.enter_context(our_python(graph.session))
+        graph = graph.seen_as(options.get("undirected", False), keep_duplicates)
+        yield graph.for_one_call(call)

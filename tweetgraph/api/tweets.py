@@ -8,7 +8,7 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
-from tweetgraph.api.borrowed import Paths, borrow, path_list, result_frame
+from tweetgraph.api.borrowed import Paths, borrow, our_python, path_list, result_frame
 from tweetgraph.files.inputs import find_files
 from tweetgraph.result import Result
 from tweetgraph.text import median as _median
@@ -22,22 +22,30 @@ from tweetgraph.text.tweets import FileTweets, Tweets
 def read_tweets(spark: SparkSession, paths: Paths, **options: Any) -> DataFrame:
     """(tweet, text, author, retweet_of, reply_to), in order, with the command's reading options."""
     chosen = TweetOptions(**options)
-    with borrow(spark) as session:
+    with borrow(spark) as session, our_python(session):
         files = find_files(session, path_list(paths), chosen.encoding)
         return result_frame(session, numbered(FileTweets(session, files, chosen)))
 
 
 def _run(algorithm: Callable[[Tweets], Result], tweets: DataFrame, **columns: Any) -> DataFrame:
-    with borrow(tweets.sparkSession) as session:
-        return result_frame(session, algorithm(FrameTweets(session, tweets, TweetOptions(**columns))))
+    with borrow(tweets.sparkSession) as session, our_python(session):
+        return result_frame(
+            session, algorithm(FrameTweets(session, tweets, TweetOptions(**columns)))
+        )
 
 
 def wordcount(
-    tweets: DataFrame, *, kind: str = "words", lowercase: bool = False, text_column: str | None = None
+    tweets: DataFrame,
+    *,
+    kind: str = "words",
+    lowercase: bool = False,
+    text_column: str | None = None,
 ) -> DataFrame:
     """(word, count) for words, hashtags, mentions or urls."""
     return _run(
-        lambda t: _wordcount.wordcount(t, kind, lowercase=lowercase), tweets, text_column=text_column
+        lambda t: _wordcount.wordcount(t, kind, lowercase=lowercase),
+        tweets,
+        text_column=text_column,
     )
 
 

@@ -61,7 +61,9 @@ class Chunk:
             return
         line, known = int(lines[0]), self.findings.get(kind)
         if known is None or line < known.line:
-            self.findings[kind] = Finding(line, self._text(line), reason, known.count if known else 0)
+            self.findings[kind] = Finding(
+                line, self._text(line), reason, known.count if known else 0
+            )
         self.findings[kind].count += len(lines)
 
     def _text(self, line: int) -> str:

@@ -5,7 +5,7 @@ Files that Spark would misread or pass over take the slower way: a copy made by 
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -46,7 +46,9 @@ def pieces(
             contents = (rows for _, rows in runs)
             if source.layout.parquet_columns is None:
                 contents = _buffers(contents, source.layout.start.line if start == 0 else 0)
-            yield from parse_split(Split(number, source, start, end, length), contents, digest, skip)
+            yield from parse_split(
+                Split(number, source, start, end, length), contents, digest, skip
+            )
 
     def columns_of(source: Source) -> tuple[str, ...]:
         return source.layout.parquet_columns or ()
@@ -70,7 +72,7 @@ def _runs(tables: Iterator[pa.Table]) -> Iterator[tuple[tuple[str, int, int], pa
         paths, starts = table.column(0), table.column(1)
         changes = pc.or_(pc.not_equal(paths[1:], paths[:-1]), pc.not_equal(starts[1:], starts[:-1]))
         cuts = [0, *(np.flatnonzero(changes.to_numpy()) + 1), len(table)]
-        for first, end in zip(cuts, cuts[1:], strict=False):
+        for first, end in pairwise(cuts):
             path, start, length = (table.column(index)[first].as_py() for index in range(3))
             yield (path, start, length), table[first:end].select(range(3, table.num_columns))
 

@@ -68,8 +68,10 @@ class Screen:
         self._out.print(table)
 
     def summary(self, job: str, totals: Totals, seconds: float) -> None:
-        facts = (f"{k.replace('_', ' ')} {format_value(v)}" for k, v in totals.items() if v is not None)
-        self.line(f"{job}: {'; '.join(facts)} ({seconds:.1f} s)")
+        facts = (
+            f"{k.replace('_', ' ')} {format_value(v)}" for k, v in totals.items() if v is not None
+        )
+        self.line(f"{job} took {seconds:.1f} s. {'; '.join(facts).capitalize()}".rstrip(". ") + ".")
 
     @contextmanager
     def progress(self, session: Session) -> Iterator[None]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -28,17 +27,6 @@ class Executors(Workers):
         self.count = context.defaultParallelism
         if not session.settings.is_local:
             _ship_code(context)
-
-    @contextmanager
-    def our_python(self) -> Iterator[None]:
-        """Local workers default to the first python3 on the PATH, which may lack our packages."""
-        theirs = self.context.pythonExec
-        if self.session.settings.is_local:
-            self.context.pythonExec = sys.executable
-        try:
-            yield
-        finally:
-            self.context.pythonExec = theirs
 
     def spread(self, items: Sequence[T]) -> SparkParts[T]:
         return SparkParts(self, self.context.parallelize(items, max(1, len(items))))
@@ -66,7 +54,9 @@ class SparkParts(Parts[T]):
         self.rdd = rdd
 
     def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> SparkParts[U]:
-        return SparkParts(self.executors, self.rdd.mapPartitions(lambda items: function(iter(items))))
+        return SparkParts(
+            self.executors, self.rdd.mapPartitions(lambda items: function(iter(items)))
+        )
 
     def keep(self) -> SparkParts[T]:
         self.rdd.persist(StorageLevel.MEMORY_AND_DISK)

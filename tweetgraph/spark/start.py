@@ -27,7 +27,9 @@ def started_spark(settings: Settings, scratch: Path) -> Iterator[SparkSession]:
     if is_submitted:
         SparkContext._ensure_initialized()
     conf = SparkConf(loadDefaults=is_submitted)
-    for key, value in (settings.values if is_submitted else jvm_settings(settings, scratch)).items():
+    for key, value in (
+        settings.values if is_submitted else jvm_settings(settings, scratch)
+    ).items():
         conf.set(key, value)
     if not is_submitted:
         _launch_jvm(conf, log)

@@ -1,0 +1,58 @@
+"""Time one process from start to exit, with its phases and the peak memory of its whole tree."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+from benchmarks.tools import ENVIRONMENT, ROOT
+
+
+def _tree(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    return []
+
+
+def measure(command: list[str], cap: float) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as out:
+        began, peak, is_capped = time.perf_counter(), 0, False
+        process = subprocess.Popen(
+            command,
+            cwd=ROOT,
+            env=ENVIRONMENT | {"SPARK_LOCAL_DIRS": scratch, "TMPDIR": scratch},
+            stdout=out,
+            stderr=subprocess.STDOUT,
+        )
+        exited = os.pidfd_open(process.pid)
+        try:
+            while not select.select([exited], [], [], 0.25)[0]:
+                with suppress(psutil.Error):
+                    peak = max(peak, sum(p.memory_info().rss for p in _tree(process.pid)))
+                if is_capped := time.perf_counter() - began > cap:
+                    break
+            wall = time.perf_counter() - began
+        finally:
+            os.close(exited)
+            for member in _tree(process.pid):
+                with suppress(psutil.Error):
+                    member.send_signal(signal.SIGKILL)
+        status = process.wait()
+        out.seek(0)
+        lines = out.read().splitlines()
+    if status and not is_capped:
+        raise RuntimeError(f"{' '.join(command)} failed:\n" + "\n".join(lines[-15:]))
+    reports = [json.loads(line) for line in lines if line.startswith('{"')]
+    phases: Counter[str] = Counter()
+    for report in reports:
+        phases.update(report["seconds"])
+    jobs = reports[0].get("jobs", []) if reports else []
+    return {"wall": wall, "capped": is_capped, "peak": peak, "seconds": dict(phases), "jobs": jobs}

@@ -1,0 +1,13 @@
+"""Report a peer's phases as the command's --json does, a line at a time, so that a cap loses none."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def timed(phase: str) -> Iterator[None]:
+    began = time.perf_counter()
+    yield
+    print(json.dumps({"seconds": {phase: time.perf_counter() - began}}), flush=True)

@@ -1,0 +1,88 @@
+"""What is timed, in named suites."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.inputs import graph_file, tweets_file
+
+SIX = ("degrees", "separation", "dijkstra", "pagerank", "components", "triangles")
+ANALYSES = {
+    "strong": "NetworKit",
+    "cores": "NetworKit",
+    "communities": "NetworKit",
+    "recommend": "igraph",
+    "stats": "igraph",
+}
+TWEETS, FEW_TWEETS = "tweets-4000000", "tweets-400000"
+ENTRIES = [
+    ("ten-lines", "degrees"),
+    ("twitter", "pagerank"),
+    ("rmat-24m", "pagerank"),
+    (TWEETS, "wordcount"),
+    (TWEETS, "median"),
+]
+
+
+@dataclass(frozen=True)
+class Trial:
+    input: str
+    jobs: tuple[str, ...]
+    tool: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.input} | {' '.join(self.jobs)} | {self.tool}"
+
+    @property
+    def cap(self) -> float:
+        """Seconds after which a peer is stopped, and its time reported as a bound."""
+        if self.tool == "GraphFrames":
+            return 75
+        return 120 if self.tool in ("GraphX", "NetworKit", "igraph") else 1200
+
+    def path(self) -> Path:
+        if self.input.startswith("tweets"):
+            return tweets_file(int(self.input.partition("-")[2]))
+        name = self.input.removesuffix("-text")
+        return graph_file(name, weighted="dijkstra" in self.jobs, text_ids=name != self.input)
+
+
+def _each(name: str, jobs: tuple[str, ...], *tools: str) -> list[Trial]:
+    return [Trial(name, (job,), tool) for job in jobs for tool in ("command", *tools)]
+
+
+def _together(name: str, *tools: str) -> list[Trial]:
+    return [Trial(name, SIX, tool) for tool in ("command", *tools)]
+
+
+SUITES = {
+    "large": _each("rmat-24m", SIX, "GraphX", "GraphFrames", "NetworKit"),
+    "twitter": [
+        *_each("twitter", SIX, "GraphX"),
+        *_together("twitter", "GraphX"),
+        *_each("twitter", ("report",)),
+    ],
+    "blocks": _together("rmat-24m", "4 blocks"),
+    "tweets": [
+        *_each(TWEETS, ("wordcount",), "Spark SQL"),
+        *_each(TWEETS, ("median",), "DuckDB"),
+        *_each(FEW_TWEETS, ("wordcount", "median")),
+    ],
+    "analyses": [
+        trial
+        for name in ("twitter", "circles")
+        for job, peer in ANALYSES.items()
+        for trial in _each(name, (job,), peer)
+    ],
+    "graphframes": _each("twitter", SIX, "GraphFrames", "our GraphFrames"),
+    "entries": [
+        *_each("ten-lines", ("degrees",), "Spark SQL"),
+        *(t for name, job in ENTRIES for t in _each(name, (job,), "spark-submit.sh", "library")),
+    ],
+    "shapes": [
+        *_together("circles", "GraphX", "NetworKit"),
+        *_together("grid", "GraphX", "NetworKit"),
+        *_each("rmat-24m-text", ("pagerank",)),
+    ],
+    "scale": _each("rmat-240m", ("pagerank", "components")),
+}

@@ -1,0 +1,170 @@
+"""Run the analyses on one loaded graph, and fill in the page. Every list in it has a fixed cap."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+import numpy as np
+import pyarrow as pa
+from jinja2 import Environment, StrictUndefined
+
+from tweetgraph.graph.base import Graph
+from tweetgraph.graph.blocks.graph import BlockGraph
+from tweetgraph.graph.communities import CommunityOptions, community_labels, modularity
+from tweetgraph.graph.components import weak_labels
+from tweetgraph.graph.degrees import degrees
+from tweetgraph.graph.pagerank import PageRankOptions, pagerank
+from tweetgraph.graph.stats import graph_figures, is_sampled, pairs_by_hops
+from tweetgraph.graph.whole import friend_matrix, whole_graph
+from tweetgraph.jobs.page import charts
+from tweetgraph.jobs.page.community_map import Community, community_map, largest_communities
+from tweetgraph.result import Result, Totals
+from tweetgraph.text.median import median
+from tweetgraph.text.tweets import Tweets
+from tweetgraph.text.wordcount import wordcount
+
+_MOST_BARS = 50
+_MEDIAN_POINTS = 600
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    caption: str
+    svg: str
+    communities: list[Community] | None = None
+
+
+def build_report(graph: Graph, tweets: Tweets | None, title: str, top: int | None = None) -> Result:
+    graph = whole_graph(graph, "report")
+    bars = min(top or 10, _MOST_BARS)
+    pairs_at = pairs_by_hops(graph)
+    figures = graph_figures(graph, pairs_at)
+    counts, ranks = degrees(graph), pagerank(graph, PageRankOptions())
+    groups, group_totals = _groups(graph, ranks.table())
+    sections = {
+        "Who matters": _leaders(counts, ranks, bars),
+        "Which groups there are": groups,
+        "How it is connected": _shape(graph, counts.table(), pairs_at, figures),
+    }
+    totals = figures | group_totals
+    if tweets:
+        sections["What they talk about"], tweet_totals = _talk(tweets, bars)
+        totals |= tweet_totals
+
+    template = (files(__package__) / "report.html").read_text(encoding="utf-8")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    page = environment.from_string(template).render(
+        title=charts.shortened(title, 120),
+        headlines=_headlines(graph, totals),
+        sections=sections,
+        skipped=graph.skipped_lines + (tweets.skipped_lines if tweets else 0),
+    )
+    summary = {
+        k: totals[k] for k in ("edges", "communities", "modularity", "tweets") if k in totals
+    }
+    return Result(graph.session.threads.spread([pa.table({})]), summary, page=page)
+
+
+def _headlines(graph: Graph, totals: Totals) -> list[tuple[str, str]]:
+    about = "≈ " * is_sampled(graph)
+    headlines = [
+        (f"{totals['nodes']:,}", "users"),
+        (f"{totals['edges']:,}", "links" if graph.options.undirected else "follows"),
+        (f"{totals['reciprocity']:.0%}", "of follows are returned"),
+        (f"{about}{totals['effective_diameter']:.1f}", "steps join 90% of connected pairs"),
+        (f"{totals['communities']:,}", "communities"),
+        (f"{totals['triangles']:,}", "triangles"),
+        (f"{totals['avg_clustering']:.2f}", "average clustering"),
+    ]
+    last = ("tweets", "tweets") if "tweets" in totals else ("components", "components")
+    return [*headlines, (f"{totals[last[0]]:,}", last[1])]
+
+
+def user_labels(users: pa.Table) -> list[str]:
+    return [str(user.get("name") or user["id"]) for user in users.to_pylist()]
+
+
+def _leaders(counts: Result, ranks: Result, bars: int) -> list[Panel]:
+    followed = Result(counts.tables, ranking=[("followers", "descending"), ("id", "ascending")])
+    by_followers, by_rank = followed.top(bars), ranks.top(bars)
+    return [
+        Panel(
+            "Most followed",
+            "The users with the most followers inside this graph.",
+            charts.ranking(
+                user_labels(by_followers), by_followers["followers"].to_pylist(), "{:,}"
+            ),
+        ),
+        Panel(
+            "Highest PageRank",
+            "Each user's share of all rank, which is high if their followers are well followed too.",
+            charts.ranking(user_labels(by_rank), by_rank["rank"].to_pylist(), "{:.2%}"),
+        ),
+    ]
+
+
+def _groups(graph: BlockGraph, ranks: pa.Table) -> tuple[list[Panel], Totals]:
+    friends = friend_matrix(graph)
+    labels = community_labels(friends, CommunityOptions())
+    count, score = len(np.unique(labels)), modularity(friends, labels)
+    shown = largest_communities(
+        labels, ranks["rank"].to_numpy(), lambda u: user_labels(ranks.take(u))
+    )
+    which = (
+        "communities" if len(shown) == count else f"{len(shown)} largest of {count:,} communities"
+    )
+    caption = (
+        f"The {which}: a circle's area is its number of users, and a line's width the links "
+        f"between two. Modularity is {score:.2f}, where 0 is chance and 1 the sharpest split."
+    )
+    panel = Panel("Communities", caption, community_map(friends, labels, shown), shown)
+    return [panel], {"communities": count, "modularity": score}
+
+
+def _shape(
+    graph: BlockGraph, counts: pa.Table, pairs_at: np.ndarray, figures: Totals
+) -> list[Panel]:
+    sides = {side: counts[side].to_numpy() for side in ("followers", "following")}
+    sizes = np.bincount(weak_labels(graph))
+    source = "a sample of users" if is_sampled(graph) else "every user"
+    return [
+        Panel(
+            "Degree distribution",
+            "How many users have at least so many followers, or follow so many. On these log "
+            "axes a straight line would be a power law.",
+            charts.degree_distribution(sides),
+        ),
+        Panel(
+            "Degrees of separation",
+            f"How many steps apart connected users are, by follows in either direction, from {source}.",
+            charts.separation(pairs_at),
+        ),
+        Panel(
+            "Component sizes",
+            "The largest sets of users with no follow to the rest. "
+            f"The first of {figures['components']:,} holds {sizes.max() / graph.size:.1%} of all users.",
+            charts.component_sizes(sizes[sizes > 0]),
+        ),
+    ]
+
+
+def _talk(tweets: Tweets, bars: int) -> tuple[list[Panel], Totals]:
+    def top(kind: str) -> str:
+        rows = wordcount(tweets, kind, lowercase=True).top(bars)
+        return charts.ranking(rows["word"].to_pylist(), rows["count"].to_pylist(), "{:,}")
+
+    result, history = median(tweets)
+    marks = np.unique(np.linspace(1, len(history), _MEDIAN_POINTS).round())
+    points = pa.concat_tables(
+        result.tables.map(lambda rows: rows.filter(np.isin(rows["tweet"], marks))).collect()
+    )
+    panels = [
+        Panel("Top hashtags", "The most used hashtags, whatever their case.", top("hashtags")),
+        Panel("Top words", "The most used words, whatever their case.", top("words")),
+        Panel(
+            "Running median",
+            "The median number of distinct words in a tweet, over all tweets up to that one.",
+            charts.running_median(points["tweet"].to_numpy(), points["median"].to_numpy()),
+        ),
+    ]
+    return panels, {"tweets": len(history)}

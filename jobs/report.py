@@ -1,0 +1,38 @@
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Annotated
+
+from typer import Option
+
+from tweetgraph.errors import UsageError
+from tweetgraph.jobs.job import GraphRequest, Job, TweetRequest
+from tweetgraph.jobs.loader import Loader
+from tweetgraph.jobs.options import Common, GraphInput, TextColumn, TweetInput
+from tweetgraph.result import Result
+
+
+def command(
+    graph: GraphInput,
+    common: Common,
+    tweets: Annotated[
+        list[str] | None, Option(metavar="INPUT", help="Add words, hashtags and the median.")
+    ] = None,
+    text_column: TextColumn = None,
+) -> Job:
+    """One offline HTML page: who matters, which groups there are, and what they say."""
+    if graph.only:
+        raise UsageError("A report is about the whole graph, so --only does not apply.")
+    common = replace(common, output=common.output or "report.html")
+    edges = GraphRequest.of(graph, common)
+    texts = None
+    if tweets:  # --format and --header describe the edges
+        plain = replace(common, format=None, header=None)
+        texts = TweetRequest.of(TweetInput(tweets, text_column), plain)
+
+    def compute(loader: Loader) -> Result:
+        from tweetgraph.jobs.page.build import build_report
+
+        title = PurePath(graph.input[0]).name
+        return build_report(loader.graph(edges), texts and loader.tweets(texts), title, common.top)
+
+    return Job("report", common, compute, graph=edges, tweets=texts, forms=(".html",))

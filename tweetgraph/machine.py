@@ -1,0 +1,48 @@
+"""Three processor instructions that hash tables need and Numba does not offer. For kernels only."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_WORD, _FLAG = ir.IntType(64), ir.IntType(32)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, of: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), of.as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load_word(_: Any, data: Any, at: Any) -> Any:
+    """The eight bytes from data[at], at any alignment, with no bounds check."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, _WORD), align=1)
+
+    return types.uint64(data, types.int64), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store_word(_: Any, data: Any, at: Any, word: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, signature, arguments, _WORD), align=1)
+        return context.get_dummy_value()
+
+    return types.void(data, types.int64, types.uint64), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Start to fetch the array's element, counted flat, into the cache."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments, ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _FLAG, _FLAG, _FLAG])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _FLAG(0), _FLAG(3), _FLAG(1)])  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), build

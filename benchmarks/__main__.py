@@ -59,7 +59,10 @@ def main() -> None:
             if len(runs) < wanted and not is_slow:
                 runs.append(run_trial(trial))
                 RESULTS.write_text(json.dumps(results))
-                print(f"{trial.key}: {'over ' * runs[-1]['capped']}{runs[-1]['wall']:.1f} s", flush=True)
+                print(
+                    f"{trial.key}: {'over ' * runs[-1]['capped']}{runs[-1]['wall']:.1f} s",
+                    flush=True,
+                )
 
     from benchmarks.publish import publish
 

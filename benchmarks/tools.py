@@ -44,7 +44,13 @@ def command(tool: str, path: Path, output: Path, jobs: tuple[str, ...]) -> list[
     arguments = [str(path), str(output), source, *jobs]
     if tool == "GraphX":
         settings = [f"--conf={key}={value}" for key, value in SETTINGS.items()]
-        return [str(BIN / "spark-submit"), *settings, "--class=GraphXJobs", _graphx_jar(), *arguments]
+        return [
+            str(BIN / "spark-submit"),
+            *settings,
+            "--class=GraphXJobs",
+            _graphx_jar(),
+            *arguments,
+        ]
     module, name = _MODULES[tool]
     return [sys.executable, "-m", f"benchmarks.peers.{module}", name, *arguments]
 
@@ -70,7 +76,10 @@ def _ours(tool: str, path: Path, output: Path, source: str, jobs: tuple[str, ...
 @cache
 def _graphx_jar() -> str:
     """PySpark ships both GraphX and the Scala compiler."""
-    jar, source = WORK / f"graphx-{pyspark.__version__}.jar", ROOT / "benchmarks/peers/GraphXJobs.scala"
+    jar, source = (
+        WORK / f"graphx-{pyspark.__version__}.jar",
+        ROOT / "benchmarks/peers/GraphXJobs.scala",
+    )
     if not jar.exists() or jar.stat().st_mtime < source.stat().st_mtime:
         jars = Path(pyspark.__file__).parent / "jars" / "*"
         compiler = ["java", "-cp", str(jars), "scala.tools.nsc.Main", "-usejavacp", "-nowarn"]

@@ -123,7 +123,12 @@ def _search_together(friends: Block, sources: Vector) -> list[int]:
 
 @kernel
 def _advance(
-    friends: Block, frontier: Vector, searches: Vector, seen: Vector, arriving: Vector, queue: Vector
+    friends: Block,
+    frontier: Vector,
+    searches: Vector,
+    seen: Vector,
+    arriving: Vector,
+    queue: Vector,
 ) -> int:
     """Pass each user's searches to the friends they have not seen. Returns how many were queued."""
     queued = 0

@@ -82,7 +82,9 @@ def _intern(
                 difference = np.uint64(0)
                 for done in range(0, size, 16):
                     for step in (done, done + 8):
-                        words = load_word(kept, offsets[code] + step) ^ load_word(data, start + step)
+                        words = load_word(kept, offsets[code] + step) ^ load_word(
+                            data, start + step
+                        )
                         difference |= words & _LOW_BYTES[min(8, max(0, size - step))]
                 if not difference:
                     break

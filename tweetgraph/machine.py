@@ -28,7 +28,9 @@ def load_word(_: Any, data: Any, at: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def store_word(_: Any, data: Any, at: Any, word: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, _WORD), align=1)
+        builder.store(
+            arguments[2], _address(context, builder, signature, arguments, _WORD), align=1
+        )
         return context.get_dummy_value()
 
     return types.void(data, types.int64, types.uint64), build

@@ -50,9 +50,12 @@ def networkit(edges: Edges, job: str) -> object:
     if is_search:
         search = nk.distance.Dijkstra if job == "dijkstra" else nk.distance.BFS
         found = search(graph, edges.source, storePaths=False).run().getDistances(asarray=True)
-        return pa.array(found, mask=found > 1e300)
+        return pa.array(np.array(found), mask=np.array(found) > 1e300)
     if job == "degrees":
-        sides = (nk.centrality.DegreeCentrality(graph, outDeg=out, ignoreSelfLoops=False) for out in (True, False))
+        sides = (
+            nk.centrality.DegreeCentrality(graph, outDeg=out, ignoreSelfLoops=False)
+            for out in (True, False)
+        )
         return sum(np.array(side.run().scores()) for side in sides)
     if job == "pagerank":
         sinks = nk.centrality.SinkHandling.DistributeSinks
@@ -102,7 +105,9 @@ def duckdb_median(path: str, output: Path) -> None:
     lines = f"read_csv('{path}', columns = {{'line': 'text'}}, delim = '\t', quote = '', header = false)"
     counts = f"SELECT row_number() OVER () AS tweet, list_unique(string_split(line, ' ')) AS n FROM {lines}"
     window = "median(n) OVER (ORDER BY tweet ROWS UNBOUNDED PRECEDING)"
-    duckdb.sql(f"COPY (SELECT tweet, {window} FROM ({counts})) TO '{output}' (DELIMITER '\t', HEADER false)")
+    duckdb.sql(
+        f"COPY (SELECT tweet, {window} FROM ({counts})) TO '{output}' (DELIMITER '\t', HEADER false)"
+    )
 
 
 def main(tool: str, path: str, output: str, source: str, *jobs: str) -> None:
@@ -116,7 +121,11 @@ def main(tool: str, path: str, output: str, source: str, *jobs: str) -> None:
             duckdb_median(path, target)
             continue
         is_ours = tool == "networkit"
-        rows = pa.table({"id": edges.ids, "value": networkit(edges, job)}) if is_ours else igraph(edges, job)
+        rows = (
+            pa.table({"id": edges.ids, "value": networkit(edges, job)})
+            if is_ours
+            else igraph(edges, job)
+        )
         options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
         csv.write_csv(rows, target, options)
 

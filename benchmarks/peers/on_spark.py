@@ -78,9 +78,15 @@ def library(spark: SparkSession, path: str, _: int, job: str) -> DataFrame:
     import tweetgraph
 
     if job in ("wordcount", "median"):
-        return getattr(tweetgraph, job)(tweetgraph.read_tweets(spark, path) if job == "median" else spark.read.text(path))
+        return getattr(tweetgraph, job)(
+            tweetgraph.read_tweets(spark, path) if job == "median" else spark.read.text(path)
+        )
     edges = spark.read.csv(path, "src long, dst long", sep=" ")
-    return tweetgraph.pagerank(edges, iterations=20) if job == "pagerank" else tweetgraph.degrees(edges)
+    return (
+        tweetgraph.pagerank(edges, iterations=20)
+        if job == "pagerank"
+        else tweetgraph.degrees(edges)
+    )
 
 
 def main(tool: str, path: str, output: str, source: str, job: str) -> None:
@@ -93,7 +99,9 @@ def main(tool: str, path: str, output: str, source: str, job: str) -> None:
         settings["spark.jars.packages"] = coordinates(pyspark.__version__)
     with timed("start"):
         spark = SparkSession.builder.config(map=settings).getOrCreate()
-    rows = {"graphframes": graphframes, "sql": sql, "library": library}[tool](spark, path, int(source), job)
+    rows = {"graphframes": graphframes, "sql": sql, "library": library}[tool](
+        spark, path, int(source), job
+    )
     rows.write.csv(str(Path(output, job)), sep="\t", header=tool == "library")
     spark.stop()
 

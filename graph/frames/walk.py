@@ -26,7 +26,9 @@ class FrameWalk:
         self.restart = F.lit(1 / graph.size)
         if restarts:
             self.restart = F.col("id").isin(restarts).cast("double") / len(restarts)
-        outflows = self.follows.groupBy(F.col("src").alias("id")).agg(F.sum("weight").alias("outflow"))
+        outflows = self.follows.groupBy(F.col("src").alias("id")).agg(
+            F.sum("weight").alias("outflow")
+        )
         self._settle(
             graph.users.join(outflows, "id", how="left").select(
                 "id",

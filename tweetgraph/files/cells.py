@@ -74,7 +74,9 @@ def read_cells(chunk: Chunk, dialect: Dialect, positions: list[int]) -> Cells:
         table = csv.read_csv(
             pa.py_buffer(framed),
             csv.ReadOptions(use_threads=False, column_names=names, block_size=len(framed) + 1),
-            csv.ParseOptions(delimiter=dialect.separator, newlines_in_values=True, ignore_empty_lines=False),
+            csv.ParseOptions(
+                delimiter=dialect.separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
             csv.ConvertOptions(check_utf8=False, column_types=wanted, include_columns=list(wanted)),
         )
     cells = Cells(chunk, [table[names[position]] for position in positions], *records)

@@ -71,6 +71,12 @@ def to_frame(session: Session, tables: Parts[pa.Table], schema: pa.Schema) -> Da
             for packed in batch.column(0):
                 yield pa.ipc.read_record_batch(packed.as_buffer(), narrow)
 
+    if not isinstance(tables, SparkParts):
+        held = tables.collect()
+        if sum(table.nbytes for table in held) <= _TABLE_BYTES * 4 and session.spark.version >= "4":
+            # Straight into the JVM, with no Python worker to start.
+            whole = pa.concat_tables(table.select(narrow.names).cast(narrow) for table in held)
+            return session.spark.createDataFrame(whole)
     packed = tables.flat_map(pack)
     if not isinstance(packed, SparkParts):
         packed = session.executors.spread(packed.collect())

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import gc
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -48,15 +51,23 @@ def _ship_code(context: SparkContext) -> None:
         context.addPyFile(str(write_code_archive(folder)))
 
 
+@cache
+def _freeze_imports(_modules_loaded: int) -> None:
+    """A worker collects garbage after every task, and walking Numba's objects outlasts a round."""
+    gc.freeze()
+
+
 class SparkParts(Parts[T]):
     def __init__(self, executors: Executors, rdd: RDD[T]) -> None:
         self.executors = executors
         self.rdd = rdd
 
     def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> SparkParts[U]:
-        return SparkParts(
-            self.executors, self.rdd.mapPartitions(lambda items: function(iter(items)))
-        )
+        def task(items: Iterable[T]) -> Iterator[U]:
+            yield from function(iter(items))
+            _freeze_imports(len(sys.modules))
+
+        return SparkParts(self.executors, self.rdd.mapPartitions(task))
 
     def keep(self) -> SparkParts[T]:
         self.rdd.persist(StorageLevel.MEMORY_AND_DISK)

@@ -1,0 +1,129 @@
+import csv
+import json
+import os
+import shlex
+import sys
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import unavailable
+from tweetgraph.errors import TweetgraphError
+from tweetgraph.jobs import main
+from tweetgraph.session import Session
+from tweetgraph.settings import Settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+csv.field_size_limit(sys.maxsize)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """The one SparkSession. Each task gets two tries, so that a test can fail one."""
+    environment = dict(os.environ)
+    given = {
+        "spark.master": "local[2,2]",
+        "spark.driver.memory": "3g",
+        "spark.sql.shuffle.partitions": "2",
+    }
+    with Session(Settings.for_new_session(given)) as session:
+        started = session.spark
+        os.environ.clear()  # commands that tests start must not inherit its settings
+        os.environ.update(environment)
+        yield started
+
+
+@pytest.fixture(scope="session")
+def graphframes_jar(spark):
+    from tweetgraph.graph.frames.jar import require_graphframes
+
+    try:
+        with Session(Settings({}), spark) as session:
+            require_graphframes(session)
+    except TweetgraphError as error:
+        unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "TWEETGRAPH_DATA" not in os.environ:
+        pytest.skip("set TWEETGRAPH_DATA to the folder of public data sets")
+    return Path(os.environ["TWEETGRAPH_DATA"]).resolve()
+
+
+@pytest.fixture
+def engine(request):
+    """The command's words for the engine that a test is parametrized with."""
+    if "graphframes" in request.param:
+        request.getfixturevalue("graphframes_jar")
+    return request.param
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+class Command:
+    """Runs `tweetgraph` in this process, in an empty folder, on the shared SparkSession."""
+
+    def __init__(self, capture):
+        self._capture = capture
+
+    def __call__(self, words):
+        self._capture.readouterr()
+        status = main.reported(lambda: main.run(shlex.split(words)))
+        return Outcome(status, *self._capture.readouterr())
+
+    def ok(self, words):
+        outcome = self(words)
+        assert outcome.status == 0, outcome.err
+        return outcome
+
+    def rows(self, words):
+        """The result below its header, as text."""
+        self.totals = json.loads(self.ok(f"{words} -o out.tsv --overwrite --json").out)
+        with Path("out.tsv").open(newline="", encoding="utf-8") as file:
+            self.header, *rows = csv.reader(file, delimiter="\t")
+        Path("out.tsv").unlink()
+        return rows
+
+    def values(self, words, column=1):
+        """Each user's value, as a number or None."""
+        return {row[0]: float(row[column]) if row[column] else None for row in self.rows(words)}
+
+    def refusal(self, words, status=None):
+        outcome = self(f"{words} -o refused.tsv" if " -o " not in words else words)
+        assert outcome.status == status if status else outcome.status in (1, 2), outcome.err
+        assert not Path("refused.tsv").exists()
+        assert "Traceback" not in outcome.err
+        return outcome.err[outcome.err.index("Error: ") :]
+
+
+@pytest.fixture
+def tweetgraph(request, tmp_path, monkeypatch, capsys):
+    def shared_spark(*_):
+        return nullcontext(request.getfixturevalue("spark"))
+
+    from tweetgraph.spark import start
+
+    real = start.started_spark
+    monkeypatch.setattr(
+        start,
+        "started_spark",
+        lambda s, scratch: (real if s.master == "local[2,2]" else shared_spark)(s, scratch),
+    )
+    monkeypatch.chdir(tmp_path)
+    return Command(capsys)

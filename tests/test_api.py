@@ -1,0 +1,171 @@
+import gc
+from pathlib import Path
+
+import pytest
+from chispa import assert_approx_df_equality, assert_df_equality
+
+import tweetgraph as tg
+from tests.support import write
+from tweetgraph.api import borrowed
+
+ON_ENGINES = pytest.mark.parametrize(
+    "options", [{}, {"blocks": 3}, {"engine": "graphframes"}], ids=str, indirect=True
+)
+
+
+@pytest.fixture
+def options(request):
+    if "engine" in request.param:
+        request.getfixturevalue("graphframes_jar")
+    return request.param
+
+
+@pytest.fixture
+def follows(spark):
+    rows = [(1, 2, 4.0), (2, 3, 1.0), (3, 1, 1.0), (3, 4, 0.0)]
+    return spark.createDataFrame(rows, "follower int, followee int, cost double")
+
+
+def check(frame, rows, schema):
+    expected = frame.sparkSession.createDataFrame(rows, schema)
+    assert_approx_df_equality(frame, expected, 1e-6, ignore_nullable=True)
+
+
+@pytest.mark.portable
+@ON_ENGINES
+def test_a_dataframe_in_and_a_dataframe_out(spark, follows, options):
+    users = spark.createDataFrame([(4, "Di"), (9, None)], "id long, name string")
+    check(
+        tg.dijkstra(follows, 2, users=users, only=[4, 9], **options),
+        [(4, 1.0, "Di"), (9, None, None)],
+        "id long, distance double, name string",
+    )
+
+
+def test_one_load_serves_every_algorithm(follows):
+    with tg.load_graph(follows) as graph:
+        check(
+            tg.degrees(graph, only=3),
+            [(3, 1, 2, 3)],
+            "id long, followers long, following long, degree long",
+        )
+        check(
+            tg.separation(graph, 4, 1, undirected=True),
+            [(4, 0), (3, 1), (1, 2)],
+            "id long, hops long",
+        )
+        check(tg.separation(graph, 4, 1), [], "id long, hops long")
+        check(tg.pagerank(graph, iterations=0, only=1), [(1, 0.25)], "id long, rank double")
+        check(
+            tg.components(graph, strong=True, only=[3, 4]),
+            [(3, 1), (4, 4)],
+            "id long, component long",
+        )
+        check(
+            tg.triangles(graph, only=3),
+            [(3, 1, 1 / 3)],
+            "id long, triangles long, clustering double",
+        )
+        check(tg.cores(graph, only=[1, 4]), [(1, 2), (4, 1)], "id long, core long")
+        check(tg.communities(graph, resolution=0.1, only=4), [(4, 1)], "id long, community long")
+        assert [(row.id, row.mutuals) for row in tg.recommend(graph, 1).collect()] == [
+            (3, 1),
+            (4, 0),
+        ]
+        assert dict(tg.stats(graph).collect())["triangles"] == 1
+        with pytest.raises(tg.UsageError, match="weighted=True"):
+            tg.dijkstra(graph, 1)
+    with pytest.raises(tg.UsageError, match="closed"):
+        tg.degrees(graph)
+
+
+@pytest.mark.parametrize(
+    ("rows", "schema", "cause"),
+    [
+        ([(1, None, 1.0)], "src long, dst long, weight double", "an id is null"),
+        ([(1, 2, float("nan"))], "src long, dst long, weight double", "NaN"),
+        ([(1, 2, -1.0)], "src long, dst long, weight double", "negative"),
+        ([(1.0, 2.0, 1.0)], "src double, dst double, weight double", "Cast ids"),
+        ([(1, 2, 3)], "src long, dst long, time long", "known to be the weight"),
+        ([], "src long, dst long, weight double", "no edges"),
+    ],
+)
+def test_a_bad_frame_is_refused(spark, rows, schema, cause):
+    with pytest.raises(tg.InputError, match=cause):
+        tg.dijkstra(spark.createDataFrame(rows, schema), 1)
+
+
+def test_a_graphframe_comes_back_ready_for_motifs(spark, graphframes_jar):
+    from graphframes import GraphFrame
+
+    users = spark.createDataFrame(
+        [("a", "Ann", 30), ("b", "Bo", 40), ("c", "Cy", 50)], "id string, name string, age int"
+    )
+    graph = GraphFrame(users, spark.createDataFrame([("a", "b")], "src string, dst string"))
+    counted = tg.with_result(graph, tg.degrees(graph))
+    motifs = counted.find("(x)-[]->(y)").select("x.name", "y.age", "y.followers")
+    check(motifs, [("Ann", 40, 1)], "name string, age int, followers long")
+    assert counted.vertices.where("degree = 0").first().name == "Cy"
+
+
+@pytest.mark.portable
+def test_tweets_keep_their_order(spark, tmp_path):
+    write(tmp_path / "a.txt", "b a\n\nb\n")
+    write(tmp_path / "b.csv", "user,text\nann,a b @cy\n")
+    tweets = tg.read_tweets(spark, tmp_path)
+    expected = [(1, "b a", None), (2, "b", None), (3, "a b @cy", "ann")]
+    check(
+        tweets.select("tweet", "text", "author"), expected, "tweet long, text string, author string"
+    )
+    medians = [(1, 2, 2.0), (2, 1, 1.5), (3, 3, 2.0)]
+    check(tg.median(tweets), medians, "tweet long, unique_words long, median double")
+    check(tg.wordcount(tweets), [("@cy", 1), ("a", 2), ("b", 3)], "word string, count long")
+    check(tg.network(tweets), [("ann", "cy", 1)], "src string, dst string, weight long")
+    check(tg.median(tweets.limit(0)), [], "tweet long, unique_words long, median double")
+
+
+def test_a_large_result_outlives_the_call(spark, follows, monkeypatch):
+    expected = tg.degrees(follows)
+    monkeypatch.setattr(borrowed, "_BY_VALUE_BYTES", 0)
+    assert_df_equality(tg.degrees(follows, blocks=2), expected)
+
+
+def test_spark_connect_is_refused():
+    connect = type("SparkSession", (), {"__module__": "pyspark.sql.connect.session"})()
+    with pytest.raises(tg.UsageError, match="Spark Connect"):
+        tg.read_tweets(connect, "t.txt")
+
+
+def test_200_calls_leave_the_session_as_they_found_it(
+    spark, follows, graphframes_jar, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    context, tweets = spark.sparkContext, spark.createDataFrame([("a b",)], "text string")
+
+    def footprint():
+        return (
+            set(context._jsc.getPersistentRDDs()),
+            spark._jsparkSession.sharedState().cacheManager().isEmpty(),
+            list(tmp_path.iterdir()),
+            sorted(Path(context._temp_dir).iterdir()),
+            spark.sql("SET").collect(),
+            (context.getCheckpointDir(), context.pythonExec),
+        )
+
+    gc.collect()
+    before = footprint()
+    results = [
+        tg.components(follows, engine="graphframes"),
+        tg.components(follows, strong=True, engine="graphframes"),
+        tg.pagerank(follows, iterations=1, engine="graphframes"),
+        tg.triangles(follows, blocks=2),
+        tg.wordcount(tweets),
+    ]
+    with pytest.raises(tg.NotConverged):
+        tg.pagerank(follows, max_iterations=1, blocks=2)
+    with tg.load_graph(follows) as graph:
+        results += [tg.pagerank(graph) if n % 10 else tg.degrees(follows) for n in range(194)]
+    after = footprint()
+    assert after[0] <= before[0]  # Spark may have freed what other tests left
+    assert after[1:] == before[1:]
+    assert [result.count() for result in results[:7]] == [4, 4, 4, 4, 2, 4, 4]

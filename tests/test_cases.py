@@ -1,0 +1,54 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.support import ON_SPARK, write
+
+CASES = tomllib.loads(Path(__file__).with_name("cases.toml").read_text("utf-8"))["case"]
+# One case for each job, and for each of PageRank's forms, runs on GraphFrames by default.
+EVERY_JOB = (
+    "a repeated follow counts once",
+    "two users' separation",
+    "the lightest of repeated edges",
+    "one round spreads",
+    "an adjacency list with names",
+    "mutual follows and self-follows",
+    "a cycle is one strong",
+    "mutual follows do not double",
+)
+
+
+def variants():
+    for case in CASES:
+        is_common = case["name"].startswith(EVERY_JOB)
+        portable = [pytest.mark.portable] * (is_common or case["area"] == "text")
+        job = case["args"].split()[0]
+        ways = {"": portable}
+        if job in ("wordcount", "median", "network"):
+            ways[ON_SPARK] = portable
+        elif case["area"] != "input":
+            ways = {"--blocks 1": portable, "--blocks 3": portable}
+            if job != "communities":
+                ways["--engine graphframes"] = portable if is_common else [pytest.mark.exhaustive]
+        for way, marks in ways.items():
+            yield pytest.param(case, way, id=f"{case['name']} {way}".strip(), marks=marks)
+
+
+@pytest.mark.parametrize(("case", "engine"), list(variants()), indirect=["engine"])
+def test_case(tweetgraph, case, engine):
+    for name, content in case.get("files", {}).items():
+        write(name, content)
+    words = f"{case['args']} {engine}"
+
+    if "error" in case:
+        message = tweetgraph.refusal(words)
+        assert all(part in message for part in case["error"]), message
+        return
+    rows, expected = tweetgraph.rows(words), case["rows"]
+    if not case.get("ordered"):
+        rows, expected = sorted(rows), sorted(expected)
+    assert len(rows) == len(expected)
+    for row, wanted in zip(rows, expected, strict=True):
+        cells = [c if isinstance(w, str) else float(c) for c, w in zip(row, wanted, strict=True)]
+        assert cells == pytest.approx(wanted, abs=1e-5)

@@ -1,0 +1,156 @@
+"""The running median as tweets arrive."""
+
+import gzip
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support import COMMAND, wait_until, write
+from tweetgraph.text.checkpoint import State
+
+ONCE = "median in --once --checkpoint state -o out.txt"
+
+
+def medians():
+    return Path("out.txt").read_text().split() if Path("out.txt").exists() else []
+
+
+def append(name, text):
+    with Path(name).open("a") as file:
+        file.write(text)
+
+
+def test_files_count_once_by_arrival_whatever_their_dates(tweetgraph):
+    write("in/m.txt", "a\n")
+    tweetgraph.ok(ONCE)
+    os.utime(write("in/a.txt.gz", gzip.compress(b"a b c d\n")), (0, 0))
+    write("in/_b.txt", "a b")
+    tweetgraph.ok(ONCE)
+    tweetgraph.ok(ONCE)
+    assert medians() == ["1.00", "1.50", "2.00"]
+
+
+def test_a_file_that_grows_is_caught_up(tweetgraph):
+    write("in/t.csv", "id,text\n1,a")
+    tweetgraph.ok(ONCE)
+    append("in/t.csv", "\n2,a b\n")
+    tweetgraph.ok(ONCE)
+    assert medians() == ["1.00", "1.50"]
+    append("in/t.csv", "3,a,b\n")
+    assert "line 4:" in tweetgraph.refusal(ONCE)
+
+
+@pytest.mark.parametrize(
+    ("changed", "cause"), [("a b\n", "middle of a line"), ("b\nc\n", "changed"), ("", "changed")]
+)
+def test_a_change_to_what_was_counted_is_reported(tweetgraph, changed, cause):
+    write("in/t.txt", "a")
+    tweetgraph.ok(ONCE)
+    write("in/t.txt", changed)
+    assert cause in tweetgraph.refusal(ONCE)
+    assert medians() == ["1.00"]
+
+
+def test_a_step_that_dies_before_its_state_is_saved_is_done_again(tweetgraph, monkeypatch):
+    write("in/a.txt", "a\n")
+    tweetgraph.ok(ONCE)
+    write("in/b.txt", "a b\n")
+    save = State.save
+
+    def dying(state, folder):
+        if "b.txt" in state.files:
+            raise KeyboardInterrupt
+        save(state, folder)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(State, "save", dying)
+        assert tweetgraph(ONCE).status == 130
+    assert medians() == ["1.00", "1.50"]
+    tweetgraph.ok(ONCE)
+    assert medians() == ["1.00", "1.50"]
+
+
+def test_an_output_that_is_not_the_streams_own_is_left_alone(tweetgraph):
+    write("in/a.txt", "a\n")
+    write("out.txt", "mine\n")
+    assert "--overwrite" in tweetgraph.refusal(ONCE)
+    tweetgraph.ok(f"{ONCE} --overwrite")
+    write("out.txt", "mine again\n")
+    assert "not the output" in tweetgraph.refusal(ONCE)
+    assert medians() == ["mine", "again"]
+
+
+def test_a_checkpoint_of_format_1_goes_on(tweetgraph):
+    """tests/checkpoints holds what each format really wrote. Never regenerate it."""
+    shutil.copytree(Path(__file__).parent / "checkpoints/format-1", ".", dirs_exist_ok=True)
+    write("in/b.txt", "a b c d e f\n")
+    tweetgraph.ok(ONCE)
+    assert medians() == ["1.00", "2.50", "2.00", "3.00"]
+
+
+@pytest.mark.parametrize(("state", "cause"), [('{"format": 2}', "Upgrade"), ("{", "damaged")])
+def test_an_unknown_checkpoint_is_refused(tweetgraph, state, cause):
+    write("in/a.txt", "a\n")
+    write("state/state.json", state)
+    assert cause in tweetgraph.refusal(ONCE)
+
+
+def kill_with_children(run):
+    for process in [run, *psutil.Process(run.pid).children(recursive=True)]:
+        process.send_signal(signal.SIGKILL)
+    run.wait()
+
+
+def test_killed_at_any_moment_it_ends_with_the_batch_output(tweetgraph, tmp_path):
+    rng, names = random.Random(3), (f"in/{n:03}.txt" for n in range(1000))
+    words = [COMMAND, "median", "in", "--follow", "--checkpoint", "state", "-o", "out.txt"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+
+    def arrive():
+        tweets = ["a b c d e f g h i"[: rng.randrange(1, 18)] for _ in range(1000)]
+        write("draft", "\n".join(tweets * 300) + "\n").rename(next(names))
+
+    def size():
+        return Path("out.txt").stat().st_size if Path("out.txt").exists() else -1
+
+    def at_start(_):
+        time.sleep(0.3)
+
+    def while_writing(_):
+        before = size()
+        wait_until(lambda: size() != before)
+
+    def while_streaming(log):
+        wait_until(lambda: "Following" in log.read_text())
+        assert "Another run" in tweetgraph.refusal(ONCE)
+        arrive()
+        while_writing(log)
+
+    for moment in (at_start, while_writing, while_writing, while_streaming, while_writing):
+        arrive()
+        with Path("log").open("w") as log:
+            run = subprocess.Popen(words, stderr=log, env=environment)
+            try:
+                moment(Path("log"))
+            finally:
+                kill_with_children(run)
+    tweetgraph.ok(ONCE)
+    tweetgraph.ok("median in -o batch.txt")
+    assert Path("out.txt").read_bytes() == Path("batch.txt").read_bytes()
+
+
+def test_standard_input_is_answered_line_by_line():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([COMMAND, "median", "-"], **pipes) as run:
+        for tweet, median in [("a a", "1.00"), ("\na b c d", "2.50"), ("é b", "2.00")]:
+            run.stdin.write(f"{tweet}\n")
+            assert run.stdout.readline() == f"{median}\n"
+        run.stdin.close()
+        assert (run.stdout.read(), run.wait()) == ("", 0)

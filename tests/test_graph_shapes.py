@@ -1,0 +1,127 @@
+"""Shapes that trouble graph engines, and the choice among the engines."""
+
+import random
+import re
+from itertools import pairwise
+
+import pytest
+
+from tests.support import engines, write, write_edges
+from tweetgraph.graph.frames.jar import coordinates
+
+
+@pytest.fixture
+def chain(tweetgraph):
+    users = random.Random(1).sample(range(2000), 2000)
+    write_edges(pairwise(users))
+    return users
+
+
+@engines(graphframes=None)
+def test_a_long_chain_is_one_component(tweetgraph, chain, engine):
+    assert set(tweetgraph.values(f"components e.txt {engine}").values()) == {0}
+
+
+def test_a_long_chain_is_walked_from_end_to_end(tweetgraph, chain):
+    rows = tweetgraph.rows(f"separation e.txt --from {chain[0]} --to {chain[-1]}")
+    assert rows == [[str(user), str(hops)] for hops, user in enumerate(chain)]
+
+
+@engines(graphframes=None)
+def test_a_hub_costs_no_more_than_its_edges(tweetgraph, engine):
+    write_edges([*((50_000, leaf) for leaf in range(100_001)), (1, 2)])
+    found = tweetgraph.values(f"triangles e.txt {engine}")
+    assert {user for user, count in found.items() if count} == {"1", "2", "50000"}
+
+
+@pytest.mark.exhaustive
+def test_graphframes_plans_do_not_grow_over_200_rounds(tweetgraph, graphframes_jar, monkeypatch):
+    from tweetgraph.graph.frames.store import Store
+
+    plans, settle = [], Store.settle
+
+    def recording(store, frame, **measures):
+        plan = frame._jdf.queryExecution().optimizedPlan()
+        plans.append((plan.treeString().count("\n"), len(str(plan.stats().sizeInBytes()))))
+        return settle(store, frame, **measures)
+
+    monkeypatch.setattr(Store, "settle", recording)
+    write_edges([(1, 2), (2, 3), (3, 1), (3, 4)])
+    tweetgraph.ok("pagerank e.txt --engine graphframes --iterations 200")
+    assert plans[-2][0] == plans[5][0]
+    assert plans[-2][1] <= plans[5][1] + 1
+
+
+@engines()
+def test_no_path_is_no_rows_and_no_error(tweetgraph, engine):
+    write_edges([(1, 2), (3, 2)])
+    outcome = tweetgraph.ok(f"separation e.txt --from 1 --to 3 -o path.tsv {engine}")
+    assert "no path from 1 to 3" in outcome.out
+    assert open("path.tsv").read() == "id\thops\n"  # noqa: SIM115, PTH123
+
+
+@pytest.mark.parametrize(
+    "job", ["degrees", "pagerank", "triangles", "cores", "communities", "stats"]
+)
+def test_a_graph_of_one_self_follow(tweetgraph, job):
+    write_edges([(5, 5)])
+    assert tweetgraph.rows(f"{job} e.txt")[0][0] in ("5", "nodes")
+
+
+def test_the_extreme_integer_ids_survive(tweetgraph):
+    write_edges([(-(2**63), 2**63 - 1), (0, -1)])
+    ids = [row[0] for row in tweetgraph.rows("degrees e.txt")]
+    assert ids == [str(-(2**63)), "-1", "0", str(2**63 - 1)]
+
+
+@pytest.mark.parametrize("odd", [str(2**63), "-0", "+7", "0x1F", "1.5"])
+def test_what_is_not_written_as_an_integer_is_text(tweetgraph, odd):
+    write_edges([(10, 9), (9, odd)])
+    assert [row[0] for row in tweetgraph.rows("degrees e.txt")] == sorted(["10", "9", odd])
+
+
+def test_only_keeps_the_chosen_users(tweetgraph):
+    write_edges([(1, 2), (2, 3), (3, 1)])
+    assert tweetgraph.values("pagerank e.txt --only 3 --only 1") == pytest.approx(
+        {"1": 1 / 3, "3": 1 / 3}
+    )
+    assert "no user 01" in tweetgraph.refusal("pagerank e.txt --only 01")
+
+
+class TestEngineChoice:
+    @pytest.fixture(autouse=True)
+    def crowd(self, tweetgraph):
+        write_edges((a, b) for a in range(100) for b in range(100))
+
+    @staticmethod
+    def memory(size):
+        return f"--conf spark.tweetgraph.memory={size}"
+
+    def test_a_graph_that_fits_needs_no_spark(self, tweetgraph):
+        tweetgraph.rows("degrees e.txt")
+        assert (tweetgraph.totals["blocks"], tweetgraph.totals["spark"]) == (1, None)
+
+    def test_edges_that_do_not_fit_go_to_executors(self, tweetgraph):
+        outcome = tweetgraph.ok(f"degrees e.txt {self.memory('200k')}")
+        assert re.search(r"2 blocks on executors: .* need .* only 204.8 kB", outcome.err)
+
+    def test_users_that_do_not_fit_go_to_graphframes(self, tweetgraph, graphframes_jar):
+        assert set(tweetgraph.values(f"degrees e.txt {self.memory('20k')}").values()) == {100}
+        assert tweetgraph.totals["engine"] == "graphframes"
+
+    def test_more_users_than_guessed_go_to_graphframes(self, tweetgraph, graphframes_jar):
+        write_edges((a, -a) for a in range(1, 5000))
+        assert len(tweetgraph.rows(f"degrees e.txt {self.memory('500k')}")) == 9998
+        assert tweetgraph.totals["engine"] == "graphframes"
+
+    @pytest.mark.parametrize(
+        "words", ["degrees --blocks 1", "degrees --engine blocks", "communities", "stats"]
+    )
+    def test_what_cannot_fit_is_refused_with_its_need(self, tweetgraph, words):
+        write("e.txt", open("e.txt").read() + "never read\n" * 2 + "x\n")  # noqa: SIM115, PTH123
+        message = tweetgraph.refusal(f"{words} e.txt {self.memory('20k')}", status=1)
+        assert re.search(r"needs? .*\d [kM]B.*20.5 kB is at hand", message), message
+
+    def test_the_jar_follows_the_spark_version(self):
+        assert "graphframes-spark3_2.12:" in coordinates("3.5.1")
+        assert "graphframes-spark4_2.13:" in coordinates("4.0.0")

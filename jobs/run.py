@@ -120,7 +120,7 @@ def _words(values: dict[str, Any], known: dict[str, Any], folder: Path) -> list[
         parameter = known[key]
         if key == "columns" and isinstance(value, list):
             value = ",".join(map(str, value))
-        if key != "input" and isinstance(value, list) and not parameter.multiple:
+        if key != "input" and isinstance(value, list) and len(value) > 1 and not parameter.multiple:
             raise UsageError(f"{key} takes one value, not a list.")
         for item in value if isinstance(value, list) else [value] * (value is not None):
             if isinstance(item, bool) != (key != "input" and parameter.is_flag):

@@ -86,9 +86,9 @@ def test_ldbc(tweetgraph, data, engine, job, graph, answer):
     if job in ("separation", "dijkstra"):
         words += f" --from {2 if 'example-undirected' in graph else 1}"
     lines = map(str.split, (data / "ldbc" / answer).read_text().splitlines())
-    expected = {user: None if float(value) > 9e18 else float(value) for user, value in lines}
+    expected = {user: -1 if float(value) > 9e18 else float(value) for user, value in lines}
     found = tweetgraph.values(words, column=2 if job == "triangles" else 1)
-    assert found == pytest.approx(expected, rel=1e-4)
+    assert {u: -1 if v is None else v for u, v in found.items()} == pytest.approx(expected, rel=1e-4)
 
 
 def best(values):

@@ -99,6 +99,11 @@ def test_a_task_that_fails_once_changes_nothing(tweetgraph, monkeypatch, tmp_pat
     }
 
 
+def test_only_the_mark_that_opens_a_file_is_no_text(tweetgraph):
+    write("t.txt", "\ufeffa\n\ufeffa\n")
+    assert tweetgraph.values(f"wordcount t.txt {split_every(1)}") == {"a": 1, "\ufeffa": 1}
+
+
 def test_lowercase_knows_every_script(tweetgraph):
     write("t.txt", "Tea TEA ΟΔΟΣ οδος\n")
     assert tweetgraph.values("wordcount t.txt --lowercase") == {"tea": 2, "οδος": 2}

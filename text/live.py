@@ -28,7 +28,7 @@ def live_medians(
     history, lines, skipped = History(), 0, 0
     try:
         for data in whole_lines(recoded(_NAME, encoding_named(options.encoding), blocks)):
-            chunk = Chunk(data)
+            chunk = Chunk(data, is_first=not lines)
             if layout is None and chunk.data.strip():
                 layout = _layout(chunk.data.decode().strip().partition("\n")[0], options)
                 session.say(f"Reading {_NAME} as {layout.description}.")

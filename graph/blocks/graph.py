@@ -19,6 +19,7 @@ from tweetgraph.graph.blocks.packing import (
     Edges,
     Repeats,
     View,
+    compacted,
     concatenate,
     pack,
     route,
@@ -131,7 +132,8 @@ class BlockGraph(Graph):
         blocks = edges.flat_map(routed).shuffle(count).map(packed)
         if is_one:
             return OneBlock(self.workers, concatenate(blocks.collect()))
-        blocks.keep().map(lambda block: block.first).collect()  # now, so that loading is timed
+        blocks = blocks.map(compacted).keep()
+        blocks.map(lambda block: block.first).collect()  # now, so that loading is timed
         return Blocks(self.workers, blocks)
 
     def _bounds(self, edges: Parts[Edges], count: int) -> Vector:

@@ -181,6 +181,14 @@ def _merge_repeats(
     return kept
 
 
+def compacted(block: Block) -> Block:
+    """Spark sends a block to Python in every round, so halve its weights if that loses nothing."""
+    with np.errstate(over="ignore"):
+        narrow = block.weights.astype(np.float32)
+    is_exact = len(narrow) and np.array_equal(narrow, block.weights)
+    return block._replace(weights=narrow) if is_exact else block
+
+
 def concatenate(blocks: list[Block]) -> Block:
     """Neighbouring blocks, in order, as one."""
     degrees = np.concatenate([[0], *(np.diff(block.starts) for block in blocks)])

@@ -55,7 +55,7 @@ def delimited_layout(
         columns=columns,
         widths=None if wanted and not header else widths,
         weighted=weighted,
-        header=tuple(labels[:2]) if header else (),
+        header=tuple(labels[:2]) if header else None if has_header is False else (),
         doubtful_marks=doubtful_marks(weights, dialect.separator),
         bytes_per_row=head.bytes_per_line,
         seems_text=not any(_has_integer_ids(row, [str(p + 1) for p in used]) for row in rows),
@@ -78,13 +78,10 @@ def _known_header(head: Head, wanted: list[str]) -> Header | None:
         below = [row for row in rows if row.line > header.row.line]
         alike = [row for row in above if len(row.cells) == len(header.row.cells)]
         # "Follows from March to May" is a title, and rows above a repeated header are edges.
-        fits_below = not below or any(len(header.row.cells) >= len(row.cells) > 1 for row in below)
-        is_prose = header.dialect.separator == " " and bool(below)
-        is_prose = is_prose and all(row.width != header.row.width for row in below)
-        is_title = bool(below) and is_header(below[0].cells) and below[0].cells != header.row.cells
-        if is_title:
+        is_spaced = header.dialect.separator == " "
+        if below and is_header(below[0].cells) and below[0].cells != header.row.cells:
             header = Header(header.dialect, below[0])
-        elif is_prose or not fits_below:
+        elif below and is_spaced and all(row.width != header.row.width for row in below):
             continue
         if len(alike) <= 3 and not any(map(_has_integer_ids, above)):
             return header

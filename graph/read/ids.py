@@ -50,22 +50,22 @@ def mask(booleans: pa.Array | pa.ChunkedArray) -> Vector:
     return np.asarray(booleans.fill_null(False))
 
 
-def settle_ids(cells: Cells, count: int, header: tuple[str, ...] = ()) -> None:
+def settle_ids(cells: Cells, count: int, header: tuple[str, ...] | None = None) -> None:
     """Turn the first `count` columns into integers if they can be, and note what is odd."""
     parsed = [_integers(column) for column in cells.columns[:count]]
     if any(is_odd.any() for _, is_odd in parsed):
         before = cells.columns[0]
-        _clean(cells, count, header)
+        _clean(cells, count, header or ())
         if cells.columns[0] is not before:
             parsed = [_integers(column) for column in cells.columns[:count]]
         if any(is_odd.any() for _, is_odd in parsed):
-            _note_odd_ids(cells, [is_odd for _, is_odd in parsed])
+            _note_odd_ids(cells, [is_odd for _, is_odd in parsed], header is not None)
             return
     cells.columns[:count] = [pa.chunked_array([values]) for values, _ in parsed]
 
 
 def _clean(cells: Cells, count: int, header: tuple[str, ...]) -> None:
-    if b'"' in cells.chunk.data or not cells.chunk.data.isascii():  # other padding is gone already
+    if b'"' in cells.chunk.data or not cells.chunk.is_ascii:  # other padding is gone already
         cells.columns[:count] = map(pc.utf8_trim_whitespace, cells.columns[:count])
     if header:
         rows = np.arange(len(cells.lines))
@@ -76,7 +76,7 @@ def _clean(cells: Cells, count: int, header: tuple[str, ...]) -> None:
     cells.reject(np.any(is_missing, axis=0), "an id is missing")
 
 
-def _note_odd_ids(cells: Cells, is_odd: list[Vector]) -> None:
+def _note_odd_ids(cells: Cells, is_odd: list[Vector], may_have_header: bool) -> None:
     odd_rows = np.flatnonzero(np.any(is_odd, axis=0))
     # One real text id settles the matter, and in a graph of handles the first row has one.
     for rows in (odd_rows[:16], odd_rows):
@@ -89,7 +89,7 @@ def _note_odd_ids(cells: Cells, is_odd: list[Vector]) -> None:
             axis=0,
         )
         is_header = np.zeros(len(rows), bool)
-        if len(ids) == 2:
+        if may_have_header and len(ids) == 2:
             for row in np.flatnonzero(is_text):
                 names = {role_name(plain_name(column[row].as_py())) for column in ids}
                 is_header[row] = bool(names & SOURCE_NAMES and names & TARGET_NAMES)

@@ -25,8 +25,8 @@ class EdgeLayout(Layout):
     bytes_per_row: float = 16
     seems_text: bool = False
     """The head already has text ids, so they come as no surprise."""
-    header: tuple[str, ...] = ()
-    """The names above src and dst, by which a repeated header is known."""
+    header: tuple[str, ...] | None = ()
+    """The names above src and dst, by which a repeat is known. None: no row is a header."""
     doubtful_marks: str = ","
 
     def edges(self, cells: Cells) -> pa.Table:
@@ -116,6 +116,7 @@ class Adjacency(EdgeLayout):
 
     def parse(self, chunk: Chunk) -> pa.Table:
         # Rows of any length are no table, so Arrow splits them into lists instead.
+        chunk.drop_inner_boms()
         lines = pc.utf8_trim_whitespace(chunk.lines)
         numbers = np.flatnonzero(~mask(pc.match_substring_regex(lines, r'^"?[#%]')))
         lines = lines.take(numbers)

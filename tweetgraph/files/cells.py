@@ -57,6 +57,7 @@ class Cells:
 def read_cells(chunk: Chunk, dialect: Dialect, positions: list[int]) -> Cells:
     """The columns at `positions`, with "" where a record is short. Empty records are left out."""
     width = max(positions) + 1
+    chunk.drop_inner_boms()
     framed, records, read_to, chunk.line_count = _frame(
         byte_vector(chunk.data),
         chunk.line_count,

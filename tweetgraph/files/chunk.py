@@ -34,18 +34,24 @@ class Finding:
 class Chunk:
     """Line numbers count from 0 here: only the driver knows how many lines came before."""
 
-    def __init__(self, content: bytes | pa.Table, *, is_last: bool = True) -> None:
+    def __init__(self, content: bytes | pa.Table, *, is_first: bool = False, is_last: bool = True) -> None:
         self.is_last = is_last
         self.findings: dict[Kind, Finding] = {}
         self.leftover = b""
         """A record whose quotes close in the next chunk."""
         self.table = content if isinstance(content, pa.Table) else None
         self.data = b"" if isinstance(content, pa.Table) else _with_plain_line_ends(content)
-        if not self.data.isascii():
-            self.data = self.data.removeprefix(BOM_UTF8).replace(b"\n" + BOM_UTF8, b"\n")
+        self.is_ascii = self.data.isascii()
+        if not self.is_ascii:
+            self.data = self.data.removeprefix(BOM_UTF8 * is_first)
             self._check_utf8()
         newlines = int(np.count_nonzero(byte_vector(self.data) == ord("\n")))
         self.line_count = newlines if self.table is None else len(self.table)
+
+    def drop_inner_boms(self) -> None:
+        """Files joined by cat keep their BOMs. Only in a tweet could one be meant as text."""
+        if not self.is_ascii:
+            self.data = self.data.removeprefix(BOM_UTF8).replace(b"\n" + BOM_UTF8, b"\n")
 
     @cached_property
     def offsets(self) -> Vector:

@@ -95,7 +95,7 @@ class Head:
         for signature, advice in _NOT_TEXT.items():
             if raw.startswith(signature):
                 raise InputError(f"{self.file.name} {advice}.")
-        chunk = Chunk(raw)
+        chunk = Chunk(raw, is_first=True)
         if fault := chunk.findings.get(Kind.FATAL):
             raise InputError(fault_message(self.file.name, fault.line, fault))
         if raw.count(b"\0") > len(raw) // 8:

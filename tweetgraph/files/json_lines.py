@@ -40,6 +40,7 @@ def json_fault(error: ValueError) -> str:
 
 
 def json_records(chunk: Chunk) -> Iterator[tuple[int, Any]]:
+    chunk.drop_inner_boms()
     for number, line in enumerate(chunk.data.split(b"\n")):
         if line.strip():
             try:

@@ -112,7 +112,8 @@ def parse_split(
     failure = Report((split.number, split.start, 0))
     try:
         for content in contents:
-            chunk = Chunk(leftover + content if leftover else content, is_last=False)
+            data, is_first = leftover + content if leftover else content, split.start == index == 0
+            chunk = Chunk(data, is_first=is_first, is_last=False)
             yield parsed(chunk)
             if Kind.FATAL in chunk.findings or (Kind.BAD in chunk.findings and not skip):
                 return

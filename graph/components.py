@@ -34,7 +34,7 @@ def components(graph: Graph, *, strong: bool = False) -> Result:
 def strong_labels(graph: BlockGraph) -> Vector:
     from scipy.sparse.csgraph import connected_components
 
-    matrix = follow_matrix(whole_graph(graph, "components --strong"))
+    matrix = follow_matrix(whole_graph(graph, "components --strong")).astype(np.float64)
     return lowest_of_each(connected_components(matrix, connection="strong")[1])
 
 

@@ -18,6 +18,7 @@ from tweetgraph.graph.engine import choose_engine, one_block_memory
 from tweetgraph.graph.load import Adjust, with_fallback
 from tweetgraph.graph.options import GraphOptions
 from tweetgraph.graph.read.headers import choose_columns, parse_columns_option
+from tweetgraph.parts import Parts
 from tweetgraph.session import Session
 from tweetgraph.spark.frames import collect_tables, frame_parts
 
@@ -46,6 +47,7 @@ def load_frames(
             return FrameGraph(session, rows.drop("is_edge"), options, engine)
         plain = rows.drop("is_edge")
         cap = session.settings.amount("spark.driver.maxResultSize")
+        tables: Parts[tuple[Key, pa.Table]]
         if engine.blocks > 1:
             tables = frame_parts(session, plain, _keyed).keep()
         elif cap == 0 or whole < (cap or 2**30):

@@ -85,7 +85,7 @@ def _count(blocks: tuple[Block, Block], users: int) -> Vector:
                 closed = 0
                 for third in middle.neighbours[middle.starts[at] : middle.starts[at + 1]]:
                     mark = marks[np.uint32(third)]
-                    is_shared = np.int32(mark != 0)  # no branch: it would be mispredicted often
+                    is_shared = mark != 0  # no branch: it would be mispredicted often
                     marks[np.uint32(third)] = mark + is_shared
                     closed += is_shared
                 found[neighbour] += closed

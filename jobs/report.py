@@ -33,6 +33,8 @@ def command(
         from tweetgraph.jobs.page.build import build_report
 
         title = PurePath(graph.input[0]).name
-        return build_report(loader.graph(edges), texts and loader.tweets(texts), title, common.top)
+        return build_report(
+            loader.graph(edges), loader.tweets(texts) if texts else None, title, common.top
+        )
 
     return Job("report", common, compute, graph=edges, tweets=texts, forms=(".html",))

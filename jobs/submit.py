@@ -41,7 +41,9 @@ def split_words(words: Sequence[str]) -> tuple[list[str], dict[str, str], list[s
     """The job's words, the settings among Spark's options, and Spark's other options."""
     ours: list[str] = []
     early: list[str] = []  # spark-submit's users write --master and --conf before the job
-    settings, passed, rest = {}, [], iter(words)
+    passed: list[str] = []
+    settings: dict[str, str] = {}
+    rest = iter(words)
     for word in rest:
         option, equals, value = word.partition("=")
         is_early = option in ("--master", "--conf") and not ours

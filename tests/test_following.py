@@ -87,6 +87,14 @@ def test_an_output_that_is_not_the_streams_own_is_left_alone(tweetgraph):
     assert medians() == ["mine", "again"]
 
 
+def test_a_stream_with_no_tweets_yet_does_not_take_over_another_file(tweetgraph):
+    Path("in").mkdir()
+    tweetgraph.ok(ONCE)
+    write("thesis.txt", "mine")
+    assert "not the output" in tweetgraph.refusal(ONCE.replace("out.txt", "thesis.txt"))
+    assert Path("thesis.txt").read_text() == "mine"
+
+
 def test_a_checkpoint_of_format_1_goes_on(tweetgraph):
     """tests/checkpoints holds what each format really wrote. Never regenerate it."""
     shutil.copytree(Path(__file__).parent / "checkpoints/format-1", ".", dirs_exist_ok=True)

@@ -88,7 +88,9 @@ def test_ldbc(tweetgraph, data, engine, job, graph, answer):
     lines = map(str.split, (data / "ldbc" / answer).read_text().splitlines())
     expected = {user: -1 if float(value) > 9e18 else float(value) for user, value in lines}
     found = tweetgraph.values(words, column=2 if job == "triangles" else 1)
-    assert {u: -1 if v is None else v for u, v in found.items()} == pytest.approx(expected, rel=1e-4)
+    assert {u: -1 if v is None else v for u, v in found.items()} == pytest.approx(
+        expected, rel=1e-4
+    )
 
 
 def best(values):
@@ -133,7 +135,8 @@ def test_twitter_analyses(tweetgraph, data):
 
 @engines()
 def test_social(tweetgraph, data, engine):
-    graph = f"{data}/social/UserGraph.tsv --format adjacency --names {data}/social/UserNames.tsv {engine}"
+    names = f"--names {data}/social/UserNames.tsv"
+    graph = f"{data}/social/UserGraph.tsv --format adjacency {names} {engine}"
     rows = tweetgraph.rows(f"degrees {graph}")
     assert (len(rows), tweetgraph.totals["follows"]) == (6_486, 336_534)
     assert best({(row[0], row[4]): int(row[3]) for row in rows}) == (("859", "Hallie"), 3_866)

@@ -234,7 +234,8 @@ def test_entities(kind, word, expected):
 def test_networks(tweetgraph, kind, expected):
     write(
         "t.csv",
-        "who,text\n@Ann,@Bo #Tea #cake #tea @bo\nann,hi @bo @cy #É #tea #cake\ncy,RT @ann: @bo #x #y\n",
+        "who,text\n@Ann,@Bo #Tea #cake #tea @bo\nann,hi @bo @cy #É #tea #cake\n"
+        "cy,RT @ann: @bo #x #y\n",
     )
     assert tweetgraph.rows(f"network t.csv --kind {kind} --author-column who") == expected
 

@@ -35,7 +35,8 @@ class Seen:
 
 @dataclass
 class State:
-    form: str
+    output_path: str
+    """From the checkpoint's folder."""
     output: Seen = Seen()
     tweets_by_count: dict[int, int] = field(default_factory=dict)
     files: dict[str, Seen] = field(default_factory=dict)
@@ -61,7 +62,7 @@ class State:
                     f"{FORMAT_VERSION}. Upgrade tweetgraph."
                 )
             return cls(
-                stored["form"],
+                stored["output_path"],
                 Seen(**stored["output"]),
                 {int(count): tweets for count, tweets in stored["tweets_by_count"].items()},
                 {name: Seen(**seen) for name, seen in stored["files"].items()},

@@ -39,15 +39,17 @@ class Follower:
         except BlockingIOError:
             raise TweetgraphError(f"Another run is using the checkpoint {checkpoint}.") from None
         self.stored = State.load(checkpoint)
-        self.state = self.stored or State(output.suffix.lower())
+        self.state = self.stored or State(os.path.relpath(output, checkpoint))
         if not self.stored and any(not p.name.startswith(STATE_FILE) for p in checkpoint.iterdir()):
             raise UsageError(f"{checkpoint} holds other files. Give the checkpoint its own folder.")
 
     def open_output(self) -> None:
         """The caller has checked that a new stream may replace whatever is at the output."""
         state, output = self.state, self.output
-        is_same = state.output.is_start_of(output) if output.exists() else not state.output.size
-        if self.stored and not (is_same and state.form == output.suffix.lower()):
+        is_same = output.exists() and state.output.is_start_of(output)
+        if not state.output.size:  # nothing is there yet to know it by but its path
+            is_same = state.output_path == os.path.relpath(output, self.checkpoint)
+        if not is_same or Path(state.output_path).suffix != output.suffix:
             raise InputError(
                 f"{output} is not the output that the checkpoint {self.checkpoint} was writing. "
                 "Restore it, or start again with a new checkpoint."
@@ -140,7 +142,7 @@ class Follower:
                         raise self._changed(file, "grew after it was read")
                     tweets.sources[number] = replace(source, layout=layout)
             result, history = median(tweets, self.history)
-            form = self.state.form
+            form = self.output.suffix.lower()
             tables = result.tables_for(form)
             with self.output.open("r+b") as output:
                 output.truncate(self.state.output.size)

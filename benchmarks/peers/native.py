@@ -102,12 +102,15 @@ def igraph(edges: Edges, job: str) -> pa.Table:
 def duckdb_median(path: str, output: Path) -> None:
     import duckdb
 
-    lines = f"read_csv('{path}', columns = {{'line': 'text'}}, delim = '\t', quote = '', header = false)"
-    counts = f"SELECT row_number() OVER () AS tweet, list_unique(string_split(line, ' ')) AS n FROM {lines}"
-    window = "median(n) OVER (ORDER BY tweet ROWS UNBOUNDED PRECEDING)"
-    duckdb.sql(
-        f"COPY (SELECT tweet, {window} FROM ({counts})) TO '{output}' (DELIMITER '\t', HEADER false)"
-    )
+    duckdb.sql(f"""
+        COPY (
+            SELECT tweet, median(n) OVER (ORDER BY tweet ROWS UNBOUNDED PRECEDING)
+            FROM (
+                SELECT row_number() OVER () AS tweet, list_unique(string_split(line, ' ')) AS n
+                FROM read_csv('{path}', columns = {{'line': 'text'}}, delim = '\t', header = false)
+            )
+        ) TO '{output}' (DELIMITER '\t', HEADER false)
+    """)
 
 
 def main(tool: str, path: str, output: str, source: str, *jobs: str) -> None:

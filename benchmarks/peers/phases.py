@@ -1,4 +1,4 @@
-"""Report a peer's phases as the command's --json does, a line at a time, so that a cap loses none."""
+"""Report a peer's phases as --json does, but a line at a time, so that a cap loses none."""
 
 import json
 import time

@@ -50,7 +50,8 @@ class BlockGraph(Graph):
                 table = table.filter(table["dst"].is_valid()) if table["dst"].null_count else table
                 has_weights = "weight" in table.column_names
                 weights = table["weight"].to_numpy().copy() if has_weights else NO_WEIGHTS
-                yield Edges(key, *map(shared.value.numbers, (table["src"], table["dst"])), weights)
+                src, dst = map(shared.value.numbers, (table["src"], table["dst"]))
+                yield Edges(key, src, dst, weights)
 
         self.edges = rows.tables.flat_map(numbered).keep()
         self.rows_read = sum(self.edges.map(lambda edges: len(edges.src)).collect())
@@ -141,7 +142,9 @@ class BlockGraph(Graph):
         step = self.rows_read // (_SAMPLE_SIZE * count) + 1
         samples = edges.map(lambda some: some.src[::step].copy()).collect() if count > 1 else []
         sample = np.sort(np.concatenate([[0], *samples]))
-        return np.r_[0, sample[len(sample) * np.arange(1, count) // count], self.size]
+        return np.concatenate(
+            [[0], sample[len(sample) * np.arange(1, count) // count], [self.size]]
+        )
 
     def tables(self, **columns: Vector | pa.Array) -> Parts[pa.Table]:
         """A row for each user."""

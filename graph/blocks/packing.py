@@ -125,7 +125,7 @@ def _group(
 
 def pack(shares: list[Edges], first: int, end: int, users: int, repeats: Repeats) -> Block:
     shares = sorted(shares, key=lambda share: share.key)
-    columns = (np.concatenate([share[at] for share in shares]) for at in (1, 2, 3))  # type: ignore[arg-type]
+    columns = (np.concatenate([share[at] for share in shares]) for at in (1, 2, 3))
     src, dst, weights = columns
     starts, neighbours, weights = _sort_by_row(src, dst, weights, first, end - first)
     if repeats != Repeats.KEEP:

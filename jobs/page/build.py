@@ -1,10 +1,11 @@
 """Run the analyses on one loaded graph, and fill in the page. Every list in it has a fixed cap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from jinja2 import Environment, StrictUndefined
 
 from tweetgraph.graph.base import Graph
@@ -24,6 +25,11 @@ from tweetgraph.text.wordcount import wordcount
 
 _MOST_BARS = 50
 _MEDIAN_POINTS = 600
+_FILLER = """
+    a about all an and any are as at be but by can do for from had has have he her his how i i'm
+    if in is it it's just me more my no not of on or our out rt she so some that the their them
+    they this to up us was we were what when who will with you your
+"""
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ def build_report(graph: Graph, tweets: Tweets | None, title: str, top: int | Non
         sections=sections,
         skipped=graph.skipped_lines + (tweets.skipped_lines if tweets else 0),
     )
-    summary = {
+    summary: Totals = {
         k: totals[k] for k in ("edges", "communities", "modularity", "tweets") if k in totals
     }
     return Result(graph.session.threads.spread([pa.table({})]), summary, page=page)
@@ -97,7 +103,7 @@ def _leaders(counts: Result, ranks: Result, bars: int) -> list[Panel]:
         ),
         Panel(
             "Highest PageRank",
-            "Each user's share of all rank, which is high if their followers are well followed too.",
+            "Each user's share of all rank: high if their followers are well followed too.",
             charts.ranking(user_labels(by_rank), by_rank["rank"].to_pylist(), "{:.2%}"),
         ),
     ]
@@ -126,6 +132,8 @@ def _shape(
 ) -> list[Panel]:
     sides = {side: counts[side].to_numpy() for side in ("followers", "following")}
     sizes = np.bincount(weak_labels(graph))
+    largest = f"The largest of {figures['components']:,} holds {sizes.max() / graph.size:.1%}."
+    largest = "Here everyone is in one." if figures["components"] == 1 else largest
     source = "a sample of users" if is_sampled(graph) else "every user"
     return [
         Panel(
@@ -136,21 +144,28 @@ def _shape(
         ),
         Panel(
             "Degrees of separation",
-            f"How many steps apart connected users are, by follows in either direction, from {source}.",
+            f"How many follows, in either direction, lie between {source} and the others.",
             charts.separation(pairs_at),
         ),
         Panel(
             "Component sizes",
-            "The largest sets of users with no follow to the rest. "
-            f"The first of {figures['components']:,} holds {sizes.max() / graph.size:.1%} of all users.",
+            f"Sets of users with no follow to or from the rest. {largest}",
             charts.component_sizes(sizes[sizes > 0]),
         ),
     ]
 
 
+def _telling(counts: pa.Table) -> pa.Table:
+    is_word = pc.match_substring_regex(counts["word"], r"^\pL[^/]*$")
+    is_filler = pc.is_in(counts["word"], pa.array(_FILLER.split(), pa.large_string()))
+    return counts.filter(pc.and_not(is_word, is_filler))
+
+
 def _talk(tweets: Tweets, bars: int) -> tuple[list[Panel], Totals]:
     def top(kind: str) -> str:
-        rows = wordcount(tweets, kind, lowercase=True).top(bars)
+        counts = wordcount(tweets, kind, lowercase=True)
+        tables = counts.tables.map(_telling) if kind == "words" else counts.tables
+        rows = replace(counts, tables=tables).top(bars)
         return charts.ranking(rows["word"].to_pylist(), rows["count"].to_pylist(), "{:,}")
 
     result, history = median(tweets)
@@ -160,7 +175,7 @@ def _talk(tweets: Tweets, bars: int) -> tuple[list[Panel], Totals]:
     )
     panels = [
         Panel("Top hashtags", "The most used hashtags, whatever their case.", top("hashtags")),
-        Panel("Top words", "The most used words, whatever their case.", top("words")),
+        Panel("Top words", "The most used, without tags, links or English filler.", top("words")),
         Panel(
             "Running median",
             "The median number of distinct words in a tweet, over all tweets up to that one.",

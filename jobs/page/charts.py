@@ -91,7 +91,7 @@ ranking = chart(_ranking)
 def component_sizes(sizes: Vector) -> Axes:
     distinct, counts = (vector[::-1].tolist() for vector in np.unique(sizes, return_counts=True))
     labels = [f"{count:,} component{'s' * (count > 1)}" for count in counts[:10]]
-    axes = _ranking(labels, distinct[:10], "{:,} each" if max(counts[:10]) > 1 else "{:,}")
+    axes = _ranking(labels, distinct[:10], "of {:,}")
     axes.set_xlim(0, 1.5 * distinct[0])
     axes.set_xlabel("users")
     return axes
@@ -155,7 +155,7 @@ def running_median(tweets: Vector, medians: Vector) -> Axes:
         ha="center",
     )
     axes.set_ylim(0, 1.25 * medians.max())
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     return axes

@@ -108,7 +108,7 @@ def _archive_owner(head: Head) -> str | None:
 def find_columns(names: list[str], width: int, options: TweetOptions) -> dict[str, int]:
     """The position of each field that is there, with the text first."""
     plain = [plain_name(name) for name in names]
-    positions = {}
+    positions: dict[str, int] = {}
     for field, known in _KNOWN_NAMES.items():
         stated = {"text": options.text_column, "author": options.author_column}.get(field)
         if stated and stated.isdecimal() and stated not in names:
@@ -132,7 +132,7 @@ def require_columns(
     if "text" not in positions:
         raise InputError(
             f"{source} has no column {options.text_column or 'that is known to be the text'}. "
-            f"{listing} Pass --text-column NAME_OR_POSITION, or --format lines for one tweet a line."
+            f"{listing} Pass --text-column NAME_OR_POSITION, or --format lines if it is no table."
         )
     if options.author_column and "author" not in positions:
         raise InputError(f"{source} has no column {options.author_column}. {listing}")

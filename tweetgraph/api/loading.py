@@ -72,7 +72,7 @@ def _graph_options(given: dict[str, Any]) -> GraphOptions:
 
 
 def read_graph(spark: SparkSession, edges: Paths, names: Paths = (), **options: Any) -> LoadedGraph:
-    """Read files as the command does, with its options: `weighted`, `format`, `columns` and so on."""
+    """Read files as the command does, with its options, such as `weighted` and `format`."""
     chosen = _graph_options(options)
 
     def load(session: Session) -> Graph:
@@ -94,7 +94,7 @@ def _kept_open(spark: SparkSession, load: Callable[[Session], Graph]) -> LoadedG
 def load_graph(
     edges: DataFrame | GraphFrameLike, *, weighted: bool = False, **options: Unpack[LoadOptions]
 ) -> LoadedGraph:
-    """Load a DataFrame of edges, or a GraphFrame. Pass `weighted` if any algorithm needs weights."""
+    """Load a DataFrame of edges, or a GraphFrame. Pass `weighted` to keep its weights."""
     return _load(edges, "", weighted, options)
 
 
@@ -103,6 +103,7 @@ def _load(
 ) -> LoadedGraph:
     given: dict[str, Any] = {**options, "weighted": weighted}
     users = given.pop("users", None)
+    edges: object
     # Not by its attributes: a DataFrame answers for any column's name.
     if type(source).__name__ == "GraphFrame":
         edges, users = source.edges, source.vertices if users is None else users

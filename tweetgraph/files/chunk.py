@@ -34,7 +34,9 @@ class Finding:
 class Chunk:
     """Line numbers count from 0 here: only the driver knows how many lines came before."""
 
-    def __init__(self, content: bytes | pa.Table, *, is_first: bool = False, is_last: bool = True) -> None:
+    def __init__(
+        self, content: bytes | pa.Table, *, is_first: bool = False, is_last: bool = True
+    ) -> None:
         self.is_last = is_last
         self.findings: dict[Kind, Finding] = {}
         self.leftover = b""

@@ -43,7 +43,7 @@ def pieces(
             number = numbers[unquote(uri)]
             source = sources[number]
             end = start + length if start + length < source.file.size else None
-            contents = (rows for _, rows in runs)
+            contents: Iterator[bytes | pa.Table] = (rows for _, rows in runs)
             if source.layout.parquet_columns is None:
                 contents = _buffers(contents, source.layout.start.line if start == 0 else 0)
             yield from parse_split(

@@ -1,0 +1,219 @@
+"""Write the tables and the chart of docs/performance.md from saved results."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from statistics import median
+
+from matplotlib.figure import Figure
+
+from benchmarks.plan import ANALYSES, ENTRIES, FEW_TWEETS, SIX, TWEETS, Trial
+from benchmarks.tools import ROOT
+
+PAGE = ROOT / "docs/performance.md"
+LARGE, HUGE = "rmat-24m", "rmat-240m"
+
+
+@dataclass(frozen=True)
+class Time:
+    seconds: float
+    runs: int
+    is_bound: bool
+
+    def __str__(self) -> str:
+        digits = 2 if self.seconds < 1 else 1
+        fewer = "¹²"[self.runs - 1] if self.runs < 3 and not self.is_bound else ""
+        return f"{'> ' * self.is_bound}{self.seconds:.{digits}f}{fewer}"
+
+
+def whole(run: dict) -> float:
+    return run["wall"]
+
+
+def after_start(run: dict) -> float:
+    return run["wall"] - run["seconds"].get("start", 0)
+
+
+def computing(run: dict) -> float:
+    phases = run["seconds"]
+    # Of a capped run, all but its load and a generous ten seconds of start-up was computing.
+    return phases.get("compute") or run["wall"] - phases.get("load", run["wall"]) - 10
+
+
+class Results:
+    def __init__(self, saved: dict[str, list[dict]]) -> None:
+        self.saved = saved
+
+    def time(
+        self,
+        name: str,
+        jobs: str | tuple[str, ...],
+        tool: str,
+        part: Callable[[dict], float] = whole,
+    ) -> Time | None:
+        runs = self.saved.get(Trial(name, (jobs,) if isinstance(jobs, str) else jobs, tool).key)
+        return Time(median(map(part, runs)), len(runs), runs[0]["capped"]) if runs else None
+
+    def peak(self, name: str, jobs: str | tuple[str, ...], tool: str = "command") -> str:
+        found = self.time(name, jobs, tool, lambda run: run["peak"])
+        return f"{found.seconds / 1e9:.1f} GB" if found else ""
+
+
+def against(ours: Time | None, peer: Time | None, target: float = 1) -> str:
+    """The peer's time, and how many times ours that is. A missed target is bold."""
+    if not ours or not peer:
+        return "not run"
+    ratio = peer.seconds / ours.seconds
+    text = f"{'> ' * peer.is_bound}{ratio:.{0 if ratio >= 20 else 1 if ratio >= 1.1 else 2}f}x"
+    return f"{peer} ({text})" if ratio >= target else f"{peer} (**{text}, short of {target:.2g}x**)"
+
+
+def table(header: str, rows: Iterable[Iterable[object]]) -> str:
+    names = header.split("|")
+    lines = [names, ["---"] * len(names), *rows]
+    return "\n".join("| " + " | ".join(str(cell or "") for cell in line) + " |" for line in lines)
+
+
+def _large(r: Results) -> str:
+    def row(job: str) -> list[object]:
+        ours = r.time(LARGE, job, "command")
+        targets = {
+            "GraphX": {"pagerank": 4, "triangles": 8}.get(job, 2),
+            "GraphFrames": 5,
+            "NetworKit": 1,
+        }
+        peers = [against(ours, r.time(LARGE, job, peer), n) for peer, n in targets.items()]
+        return [job, ours, *peers, r.peak(LARGE, job)]
+
+    return table("Job|tweetgraph|GraphX|GraphFrames|NetworKit|Our peak memory", map(row, SIX))
+
+
+def _computing(r: Results) -> str:
+    def row(job: str) -> list[object]:
+        one = r.time(LARGE, job, "command", computing)
+        four = r.time(LARGE, SIX, "4 blocks", lambda run: computing(run["jobs"][SIX.index(job)]))
+        graphx = r.time(LARGE, job, "GraphX", computing)
+        return [job, one, against(one, graphx, 10), four, against(four, graphx, 2)]
+
+    return table("Job|One block|GraphX|Four blocks on executors|GraphX", map(row, SIX))
+
+
+def _twitter(r: Results) -> str:
+    def row(label: str, jobs: object, theirs: object, target: float) -> list[object]:
+        ours = r.time("twitter", jobs, "command")
+        return [label, ours, against(ours, r.time("twitter", theirs, "GraphX"), target)]
+
+    rows = [row(job, job, job, 1) for job in SIX]
+    rows += [
+        row("all six in one run", SIX, SIX, 3),
+        row("report, against all six", "report", SIX, 1),
+    ]
+    return table("Job|tweetgraph|GraphX", rows)
+
+
+def _shapes(r: Results) -> str:
+    def row(name: str) -> list[object]:
+        ours = r.time(name, SIX, "command")
+        peers = [
+            against(ours, r.time(name, SIX, p), n) for p, n in (("GraphX", 2), ("NetworKit", 1))
+        ]
+        return [name, ours, *peers]
+
+    return table("Graph|tweetgraph|GraphX|NetworKit", map(row, ("circles", "grid")))
+
+
+def _graphframes(r: Results) -> str:
+    def row(job: str) -> list[object]:
+        ours = r.time("twitter", job, "our GraphFrames")
+        return [job, ours, against(ours, r.time("twitter", job, "GraphFrames"), 1 / 1.1)]
+
+    return table("Job|`--engine graphframes`|GraphFrames by hand", map(row, SIX))
+
+
+def _tweets(r: Results) -> str:
+    def row(job: str, peer: str, target: float) -> list[object]:
+        ours = r.time(TWEETS, job, "command", after_start)
+        theirs = against(ours, r.time(TWEETS, job, peer, after_start), target)
+        return [job, r.time(FEW_TWEETS, job, "command", after_start), ours, f"{peer}: {theirs}"]
+
+    rows = [row("wordcount", "Spark SQL", 3), row("median", "DuckDB", 2)]
+    return table("Job|50 MB|500 MB|Peer, 500 MB", rows)
+
+
+def _analyses(r: Results) -> str:
+    def cells(name: str, job: str) -> list[object]:
+        ours = r.time(name, job, "command", after_start)
+        return [ours, against(ours, r.time(name, job, ANALYSES[job], after_start))]
+
+    rows = (
+        [job, peer, *cells("twitter", job), *cells("circles", job)]
+        for job, peer in ANALYSES.items()
+    )
+    return table("Job|Peer|Twitter|Peer|circles|Peer", rows)
+
+
+def _entries(r: Results) -> str:
+    tools = ("command", "spark-submit.sh", "library")
+    rows = [[name, job, *(r.time(name, job, tool) for tool in tools)] for name, job in ENTRIES]
+    rows.append(
+        ["ten-lines", "stock PySpark script", "", "", r.time("ten-lines", "degrees", "Spark SQL")]
+    )
+    return table("Input|Job|Command|spark-submit.sh|Script with a SparkSession", rows)
+
+
+def _growth(r: Results) -> str:
+    def row(name: str, job: str, limit: int) -> list[object]:
+        base, grown = r.time(LARGE, job, "command"), r.time(name, job, "command")
+        ratio = grown.seconds / base.seconds if base and grown else 0
+        verdict = f"{ratio:.1f}x" if ratio <= limit else f"**{ratio:.1f}x, over {limit}x**"
+        return [name, job, grown, ratio and verdict, r.peak(name, job)]
+
+    rows = [
+        row(f"{LARGE}-text", "pagerank", 2),
+        row(HUGE, "pagerank", 12),
+        row(HUGE, "components", 12),
+    ]
+    return table("Input|Job|Time|Against rmat-24m|Peak memory", rows)
+
+
+def _chart(r: Results) -> None:
+    axes = Figure((7, 4.6), layout="constrained").add_subplot()
+    colours = {
+        "command": "#2f6db5",
+        "NetworKit": "#2e8b57",
+        "GraphX": "#d9822b",
+        "GraphFrames": "#8b949e",
+    }
+    for place, (tool, colour) in enumerate(colours.items()):
+        times = {at: t for at, job in enumerate(SIX) if (t := r.time(LARGE, job, tool))}
+        rows = [at + 0.21 * (place - 1.5) for at in times]
+        label = "tweetgraph" if tool == "command" else tool
+        bars = axes.barh(rows, [t.seconds for t in times.values()], 0.19, color=colour, label=label)
+        axes.bar_label(bars, [str(t).rstrip("¹²") for t in times.values()], padding=3, fontsize=8)
+    axes.set_yticks(range(len(SIX)), SIX)
+    axes.set(xlabel="seconds, file to file, 24 million rows (> marks a run that was stopped)")
+    axes.invert_yaxis()
+    axes.margins(x=0.1)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    axes.figure.savefig(PAGE.with_suffix(".png"), dpi=110)
+
+
+def publish(saved: dict[str, list[dict]]) -> None:
+    results, page = Results(saved), PAGE.read_text(encoding="utf-8")
+    for make in (
+        _large,
+        _computing,
+        _twitter,
+        _shapes,
+        _graphframes,
+        _tweets,
+        _analyses,
+        _entries,
+        _growth,
+    ):
+        name = make.__name__.lstrip("_")
+        between_marks = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
+        page = re.sub(between_marks, f"{make(results)}\n", page, count=1)
+    PAGE.write_text(page, encoding="utf-8")
+    _chart(results)

@@ -1,11 +1,13 @@
 """The `tweetgraph` command: run, and turn whatever goes wrong into a few lines and a status."""
 
+import logging
 import os
 import signal
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from io import TextIOWrapper
 from typing import NoReturn
 
 from tweetgraph.errors import TweetgraphError
@@ -37,6 +39,9 @@ def exit_after(action: Callable[[], int]) -> NoReturn:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) == signal.SIG_DFL:  # nohup's choice stands
             signal.signal(ending, signal.default_int_handler)  # so that it cleans up like Ctrl-C
+    if isinstance(sys.stdout, TextIOWrapper):  # a name that the terminal lacks is spelled out
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logging.disable()  # Py4J and PySpark log a trace for each error that they also raise
     status = reported(action)
     with suppress(OSError):
         sys.stdout.flush()
@@ -74,8 +79,4 @@ def _explain(error: Exception) -> tuple[str, int] | None:
         return f"{error.filename}: {error.strerror}." if error.filename else str(error), 1
     if isinstance(error, MemoryError):
         return "Out of memory. Pass --blocks N or --engine graphframes, or free some.", 1
-    if type(error).__module__.startswith(("py4j", "pyspark")):
-        from tweetgraph.spark.submit import root_cause
-
-        return f"Spark failed: {root_cause(str(error))}\nSet TWEETGRAPH_TRACE=1 for the trace.", 1
     return None

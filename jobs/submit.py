@@ -74,7 +74,9 @@ def submit(words: Sequence[str]) -> int:
             check_jobs(jobs, Loader(session, jobs))
         scratch = session.scratch
         values = jvm_settings(settings, scratch)
-        if not is_client:  # a driver on this machine ships the code itself, once executors need it
+        if is_client:  # this driver ships the code itself, once executors need it
+            values["spark.pyspark.driver.python"] = sys.executable
+        else:
             files = [str(write_code_archive(scratch)), values.get("spark.submit.pyFiles")]
             values["spark.submit.pyFiles"] = ",".join(filter(None, files))
         script = scratch / "tweetgraph_driver.py"
@@ -86,9 +88,7 @@ def submit(words: Sequence[str]) -> int:
         command += [str(script), *ours]
         if not is_client:
             return subprocess.call(command)
-        environment = (
-            os.environ | jvm_environment(settings) | {"PYSPARK_DRIVER_PYTHON": sys.executable}
-        )
+        environment = os.environ | jvm_environment(settings)
         return _run_attached(command, environment, values, scratch, "--verbose" in passed)
 
 

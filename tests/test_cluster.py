@@ -201,6 +201,13 @@ def test_a_missing_java_gets_one_line(tweetgraph, program):
     assert "Install Java 17" in done.stderr
 
 
+def test_a_failure_in_spark_gets_no_trace(tweetgraph):
+    done = subprocess.run([COMMAND, "degrees", "nowhere://e.txt"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-2].endswith('No FileSystem for scheme "nowhere"')
+    assert "Traceback" not in done.stderr
+
+
 def test_a_missing_jar_gets_one_line_with_its_coordinates(tweetgraph):
     words = [COMMAND, "degrees", FOLLOWS, "--engine", "graphframes", "--quiet"]
     words += ["--conf", "spark.tweetgraph.graphframesJars=absent.jar"]

@@ -121,6 +121,8 @@ def test_killed_at_any_moment_it_ends_with_the_batch_output(tweetgraph, tmp_path
     words = [COMMAND, "median", "in", "--follow", "--checkpoint", "state", "-o", "out.txt"]
     environment = os.environ | {"TMPDIR": str(tmp_path)}
 
+    Path("in").mkdir()
+
     def arrive():
         tweets = ["a b c d e f g h i"[: rng.randrange(1, 18)] for _ in range(1000)]
         write("draft", "\n".join(tweets * 300) + "\n").rename(next(names))

@@ -56,6 +56,12 @@ def test_the_terminal_gets_text_not_markup_or_escapes(tweetgraph, awkward):
     assert r"\x1b[2J[bold]" in tweetgraph.refusal("degrees bad.txt")
 
 
+def test_an_ascii_terminal_gets_names_spelled_out(awkward):
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run([COMMAND, *awkward.split()], env=environment, capture_output=True)
+    assert rb"-\xe9" in done.stdout
+
+
 def test_json_is_one_object(tweetgraph, awkward):
     record = json.loads(tweetgraph.ok("pagerank e.txt --iterations 3 --json").out)
     assert {"rounds": 3, "engine": "blocks", "blocks": 1}.items() <= record.items()

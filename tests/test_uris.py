@@ -42,6 +42,9 @@ def s3_options(port):
         "endpoint": f"http://127.0.0.1:{port}",
         "endpoint.region": "us-east-1",
         "path.style.access": "true",
+        "connection.expect.continue": "false",  # the mock answers it twice
+        "attempts.maximum": "1",
+        "retry.limit": "1",
         "access.key": "test",
         "secret.key": "test",
         # Only these keys: the default chain would go on to ask a cloud's metadata address.

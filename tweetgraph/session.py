@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tweetgraph.parts import Threads, Workers
 from tweetgraph.scratch import scratch_folder
@@ -35,9 +35,16 @@ class Session(ExitStack):
         self.threads = Threads(settings.cores)
         self.callback(self.threads.close)
         self.running_spark = spark
+        self._owns_spark = spark is None
         self.activity = ""
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self._phase, self._since = "start", time.perf_counter()
+
+    def __exit__(self, *error: Any) -> bool:
+        if error[0] and self._owns_spark and self.running_spark:
+            with suppress(Exception):  # else tasks would go on writing into what is cleaned up
+                self.running_spark.sparkContext.cancelAllJobs()
+        return bool(super().__exit__(*error))
 
     @property
     def spark(self) -> SparkSession:

@@ -9,7 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyspark
+from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
@@ -43,6 +45,9 @@ def started_spark(settings: Settings, scratch: Path) -> Iterator[SparkSession]:
         finally:
             with suppress(Exception):  # a JVM that died must not hide why
                 spark.stop()
+    except (Py4JError, PySparkException) as error:  # its text can be had only while the JVM lives
+        reason = f"Spark failed: {root_cause(str(error))}\nSet TWEETGRAPH_TRACE=1 for the trace."
+        raise TweetgraphError(reason) from error
     finally:
         if not is_submitted:
             _stop_jvm()

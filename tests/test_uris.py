@@ -15,10 +15,12 @@ from tests.support import COMMAND, free_port, write
 
 
 @pytest.fixture
-def bucket():
+def bucket(monkeypatch):
     import boto3
     from moto.server import ThreadedMotoServer
 
+    # The server would say "100 Continue" twice, which Amazon's client takes for an error.
+    monkeypatch.setattr("werkzeug.serving.WSGIRequestHandler.handle_expect_100", lambda _: True)
     port = free_port()
     server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
     server.start()
@@ -42,7 +44,6 @@ def s3_options(port):
         "endpoint": f"http://127.0.0.1:{port}",
         "endpoint.region": "us-east-1",
         "path.style.access": "true",
-        "connection.expect.continue": "false",  # the mock answers it twice
         "attempts.maximum": "1",
         "retry.limit": "1",
         "access.key": "test",
@@ -58,6 +59,7 @@ def s3_options(port):
     return [word for setting in settings for word in ("--conf", setting)]
 
 
+@pytest.mark.exhaustive  # the connector is a download of 650 MB
 def test_s3(tweetgraph, bucket):
     bucket, port = bucket
     parquet = io.BytesIO()

@@ -14,8 +14,8 @@ from tweetgraph.errors import InputError
 from tweetgraph.files.splits import Key
 from tweetgraph.graph.base import Graph, Rows
 from tweetgraph.graph.blocks.graph import BlockGraph
-from tweetgraph.graph.engine import choose_engine, one_block_memory
-from tweetgraph.graph.load import Adjust, with_fallback
+from tweetgraph.graph.engine import Engine, one_block_memory
+from tweetgraph.graph.load import Adjust, on_best_engine
 from tweetgraph.graph.options import GraphOptions
 from tweetgraph.graph.read.headers import choose_columns, parse_columns_option
 from tweetgraph.parts import Parts
@@ -36,16 +36,13 @@ def load_frames(
     count, text_bytes = _check_and_measure(rows, is_text)
     whole = one_block_memory(count, options, text_bytes)
 
-    def load(options: GraphOptions) -> Graph:
-        engine = adjust(choose_engine(session.settings, options, count, whole))
-        session.say(f"Engine: {engine}.")
+    plain = rows.drop("is_edge")
+
+    def load(options: GraphOptions, engine: Engine) -> Graph:
         if engine.blocks is None:
             from tweetgraph.graph.frames.graph import FrameGraph
-            from tweetgraph.graph.frames.jar import require_graphframes
 
-            require_graphframes(session)
-            return FrameGraph(session, rows.drop("is_edge"), options, engine)
-        plain = rows.drop("is_edge")
+            return FrameGraph(session, plain, options, engine)
         cap = session.settings.amount("spark.driver.maxResultSize")
         tables: Parts[tuple[Key, pa.Table]]
         if engine.blocks > 1:
@@ -58,7 +55,7 @@ def load_frames(
         loaded = Rows(tables, id_type, "name" in rows.columns, release=tables.release)
         return BlockGraph(session, loaded, options, engine)
 
-    return with_fallback(session, options, load)
+    return on_best_engine(session, options, count, whole, adjust, load)
 
 
 def _keyed(tables: Iterator[pa.Table]) -> Iterator[tuple[Key, pa.Table]]:

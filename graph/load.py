@@ -43,36 +43,48 @@ def load_files(
     text_bytes = sum(file.likely_size for file in edge_files) * layouts[0].seems_text
     whole = one_block_memory(count, options, text_bytes)
 
-    def load(options: GraphOptions) -> Graph:
-        engine = adjust(choose_engine(session.settings, options, count, whole))
-        session.say(f"Engine: {engine}.")
-        if engine.blocks is None:
-            from tweetgraph.graph.frames.graph import FrameGraph
-            from tweetgraph.graph.frames.jar import require_graphframes
-
-            require_graphframes(session)
+    def load(options: GraphOptions, engine: Engine) -> Graph:
         workers = session.threads if engine.blocks == 1 else session.executors
         skip = options.skip_bad_lines
         found = scan(session, workers, sources + names, lambda table: table, skip_bad_lines=skip)
         rows, skipped = _settled_rows(found, layouts, options)
-        build = BlockGraph if engine.blocks else FrameGraph.from_rows
-        graph = build(session, rows, options, engine)
+        graph: Graph
+        if engine.blocks:
+            graph = BlockGraph(session, rows, options, engine)
+        else:
+            from tweetgraph.graph.frames.graph import FrameGraph
+
+            graph = FrameGraph.from_rows(session, rows, options, engine)
         graph.files, graph.skipped_lines = edge_files + name_files, skipped
         return graph
 
-    return with_fallback(session, options, load)
+    return on_best_engine(session, options, count, whole, adjust, load)
 
 
-def with_fallback(
-    session: Session, options: GraphOptions, load: Callable[[GraphOptions], Graph]
+def on_best_engine(
+    session: Session,
+    options: GraphOptions,
+    rows: float,
+    one_block_bytes: float,
+    adjust: Adjust,
+    load: Callable[[GraphOptions, Engine], Graph],
 ) -> Graph:
+    def attempt(options: GraphOptions) -> Graph:
+        engine = adjust(choose_engine(session.settings, options, rows, one_block_bytes))
+        session.say(f"Engine: {engine}.")
+        if engine.blocks is None:
+            from tweetgraph.graph.frames.jar import require_graphframes
+
+            require_graphframes(session)
+        return load(options, engine)
+
     try:
-        return load(options)
+        return attempt(options)
     except TooManyUsers:
         if options.engine != "auto" or options.blocks:
             raise
     session.say("There are more users than the driver can hold.")
-    return load(replace(options, engine="graphframes"))
+    return attempt(replace(options, engine="graphframes"))
 
 
 def _likely_rows(file: InputFile, layout: EdgeLayout) -> float:

@@ -23,13 +23,14 @@ from tweetgraph.settings import Settings, parse_properties
 from tweetgraph.spark.submit import jvm_environment, jvm_settings, root_cause, write_code_archive
 
 _SETTING_OPTIONS = {
+    "--name": "spark.app.name",
     "--driver-memory": "spark.driver.memory",
     "--deploy-mode": "spark.submit.deployMode",
     "--driver-java-options": "spark.driver.extraJavaOptions",
     "--py-files": "spark.submit.pyFiles",
 }
 _PASSED_OPTIONS = {
-    *("--name", "--jars", "--packages", "--exclude-packages", "--repositories", "--files"),
+    *("--jars", "--packages", "--exclude-packages", "--repositories", "--files"),
     *("--archives", "--properties-file", "--driver-library-path", "--driver-class-path"),
     *("--driver-cores", "--executor-memory", "--executor-cores", "--total-executor-cores"),
     *("--num-executors", "--queue", "--proxy-user", "--principal", "--keytab"),

@@ -40,11 +40,11 @@ class Session(ExitStack):
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self._phase, self._since = "start", time.perf_counter()
 
-    def __exit__(self, *error: Any) -> bool:
+    def __exit__(self, *error: Any) -> None:
         if error[0] and self._owns_spark and self.running_spark:
             with suppress(Exception):  # else tasks would go on writing into what is cleaned up
                 self.running_spark.sparkContext.cancelAllJobs()
-        return bool(super().__exit__(*error))
+        super().__exit__(*error)
 
     @property
     def spark(self) -> SparkSession:

@@ -25,10 +25,11 @@ def _tree(pid: int) -> list[psutil.Process]:
 def measure(command: list[str], cap: float) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as out:
         began, peak, is_capped = time.perf_counter(), 0, False
+        clock = {"BENCHMARK_BEGAN": str(time.time())}
         process = subprocess.Popen(
             command,
             cwd=ROOT,
-            env=ENVIRONMENT | {"SPARK_LOCAL_DIRS": scratch, "TMPDIR": scratch},
+            env=ENVIRONMENT | {"TMPDIR": scratch, "SPARK_LOCAL_DIRS": scratch} | clock,
             stdout=out,
             stderr=subprocess.STDOUT,
         )

@@ -36,9 +36,10 @@ class Trial:
     @property
     def cap(self) -> float:
         """Seconds after which a peer is stopped, and its time reported as a bound."""
-        if self.tool == "GraphFrames":
-            return 75
-        return 120 if self.tool in ("GraphX", "NetworKit", "igraph") else 1200
+        is_large = self.input != "twitter"
+        if is_large and (self.tool == "GraphFrames" or (self.tool, self.jobs) == ("GraphX", SIX)):
+            return 60
+        return 120 if self.tool in ("GraphX", "GraphFrames", "NetworKit", "igraph") else 1200
 
     def path(self) -> Path:
         if self.input.startswith("tweets"):

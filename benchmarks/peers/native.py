@@ -3,16 +3,17 @@
 The graph libraries' own readers are slow, so they get Arrow's, with ids numbered by pandas.
 """
 
+import json
+import os
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
-
-from benchmarks.peers.phases import timed
 
 _UNDIRECTED = {"components", "triangles", "cores", "communities"}
 
@@ -114,8 +115,9 @@ def duckdb_median(path: str, output: Path) -> None:
 
 
 def main(tool: str, path: str, output: str, source: str, *jobs: str) -> None:
-    with timed("start"):
-        __import__(tool)
+    import_module(tool)
+    imports = time.time() - float(os.environ["BENCHMARK_BEGAN"])
+    print(json.dumps({"seconds": {"start": imports}}))
     edges = None if tool == "duckdb" else Edges(path, int(source))
     for job in jobs:
         target = Path(output, job, "part")
@@ -123,10 +125,10 @@ def main(tool: str, path: str, output: str, source: str, *jobs: str) -> None:
         if edges is None:
             duckdb_median(path, target)
             continue
-        is_ours = tool == "networkit"
+        is_per_user = tool == "networkit"
         rows = (
             pa.table({"id": edges.ids, "value": networkit(edges, job)})
-            if is_ours
+            if is_per_user
             else igraph(edges, job)
         )
         options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
@@ -134,8 +136,4 @@ def main(tool: str, path: str, output: str, source: str, *jobs: str) -> None:
 
 
 if __name__ == "__main__":
-    import psutil
-
-    imports = time.time() - psutil.Process().create_time()
-    print(f'{{"seconds": {{"start": {imports}}}}}')
     main(*sys.argv[1:])

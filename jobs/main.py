@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -39,6 +40,7 @@ def exit_after(action: Callable[[], int]) -> NoReturn:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) == signal.SIG_DFL:  # nohup's choice stands
             signal.signal(ending, signal.default_int_handler)  # so that it cleans up like Ctrl-C
+    sys.unraisablehook = _interrupt_again
     if isinstance(sys.stdout, TextIOWrapper):  # a name that the terminal lacks is spelled out
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.disable()  # Py4J and PySpark log a trace for each error that they also raise
@@ -47,6 +49,14 @@ def exit_after(action: Callable[[], int]) -> NoReturn:
         sys.stdout.flush()
     # Everything is cleaned up. A normal exit would wait for kernels that Ctrl-C left running.
     os._exit(status)
+
+
+def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finalizer, and Py4J runs one for every object."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 def reported(action: Callable[[], int]) -> int:
@@ -58,6 +68,8 @@ def reported(action: Callable[[], int]) -> int:
     except BrokenPipeError:
         return 1
     except Exception as error:
+        if _follows_interrupt(error):
+            return 130
         if not (explained := _explain(error)) or os.environ.get("TWEETGRAPH_TRACE"):
             raise
         from tweetgraph.output.screen import Screen
@@ -66,6 +78,13 @@ def reported(action: Callable[[], int]) -> int:
         if message:
             Screen().error(message)
         return status
+
+
+def _follows_interrupt(error: BaseException | None) -> bool:
+    """Code that is interrupted may fail in its own clean-up, as PySpark's sockets do."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
 
 
 def _explain(error: Exception) -> tuple[str, int] | None:

@@ -25,6 +25,12 @@ def family(process):
     return psutil.Process(process.pid).children(recursive=True)
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 class Cluster:
     def __init__(self, folder):
         self.folder, self.daemons = folder, []
@@ -177,16 +183,17 @@ def test_a_local_run_stays_on_loopback_and_ctrl_c_leaves_nothing(
 ):
     scratch = tmp_path_factory.mktemp("tmp")
     environment = os.environ | {"TWEETGRAPH_PYTHON": sys.executable, "TMPDIR": str(scratch)}
-    words = [program, "pagerank", FOLLOWS, "--blocks", "2", "--iterations", "99999", "-o", "x.tsv"]
+    words = [program, "pagerank", FOLLOWS, "--blocks", "2", "--iterations", "2000", "-o", "x.tsv"]
     with subprocess.Popen(words, env=environment, stderr=subprocess.PIPE, text=True) as run:
         assert any("PageRank, round" in line for line in run.stderr)
         members = [psutil.Process(run.pid), *family(run)]
-        sockets = [s for p in members for s in p.net_connections() if s.status == "LISTEN"]
+        pids = {process.pid for process in members}
+        sockets = [s for s in psutil.net_connections() if s.pid in pids and s.status == "LISTEN"]
         run.send_signal(signal.SIGINT)
         rest = run.stderr.read()
     assert {s.laddr.ip.removeprefix("::ffff:") for s in sockets} == {"127.0.0.1"}
     assert (run.returncode, "Traceback" in rest) == (130, False), rest
-    wait_until(lambda: not any(p.is_running() and p.status() != "zombie" for p in members), 20)
+    wait_until(lambda: not any(map(is_alive, members)), 20)
     assert list(scratch.iterdir()) == list(Path().iterdir()) == []
 
 

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -112,7 +113,8 @@ def test_an_unknown_checkpoint_is_refused(tweetgraph, state, cause):
 
 def kill_with_children(run):
     for process in [run, *psutil.Process(run.pid).children(recursive=True)]:
-        process.send_signal(signal.SIGKILL)
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(signal.SIGKILL)
     run.wait()
 
 

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.support import COMMAND, EXAMPLES, wait_until, write, write_edges
-from tweetgraph.jobs import runner
+from tweetgraph.jobs import main, runner
 
 AWKWARD = ['=cmd|"/c calc"!A1', "@bo", "[red]x[/]", "\x1b]0;owned\x07", "a,b\tc\nd\\", "-é", "+1"]
 
@@ -90,6 +90,16 @@ def test_json_is_one_object(tweetgraph, awkward):
 )
 def test_a_wrong_call_has_status_2(tweetgraph, awkward, words):
     assert len(tweetgraph.refusal(words, status=2).splitlines()) == 1
+
+
+def test_a_failure_while_being_interrupted_is_still_an_interrupt():
+    def clumsy():
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise ValueError("the socket was never opened")
+
+    assert main.reported(clumsy) == 130
 
 
 def snapshot():

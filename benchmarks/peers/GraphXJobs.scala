@@ -1,5 +1,7 @@
 // GraphX, file to file. Arguments: INPUT OUTPUT_FOLDER SOURCE JOB...
-import org.apache.spark.{SparkConf, SparkContext}
+import scala.collection.mutable.ArrayBuilder
+
+import org.apache.spark.{HashPartitioner, SparkConf, SparkContext}
 import org.apache.spark.graphx._
 import org.apache.spark.graphx.lib.TriangleCount
 import org.apache.spark.rdd.RDD
@@ -17,6 +19,17 @@ object GraphXJobs {
     graph.vertices.count()
     graph
   }
+
+  // Graph.partitionBy would shuffle an object for each edge. Packed arrays are much faster.
+  def bySource(edges: RDD[Edge[Int]], parts: Int): RDD[Edge[Int]] =
+    edges
+      .mapPartitions { some =>
+        val packed = Array.fill(parts)(new ArrayBuilder.ofLong)
+        for (edge <- some) packed((edge.srcId % parts).toInt) += edge.srcId += edge.dstId += edge.attr
+        packed.iterator.zipWithIndex.map { case (values, part) => (part, values.result()) }
+      }
+      .partitionBy(new HashPartitioner(parts))
+      .flatMap { case (_, v) => Iterator.range(0, v.length, 3).map(i => Edge(v(i), v(i + 1), v(i + 2).toInt)) }
 
   def distances(graph: Graph[Int, Int], source: Long, weighted: Boolean): RDD[(Long, String)] =
     graph
@@ -40,16 +53,15 @@ object GraphXJobs {
 
     // Repeated rows are dropped only where they would change the answer.
     val graph = timed("load") {
-      val read =
-        if (!jobs.contains("dijkstra")) GraphLoader.edgeListFile(context, input, false, parts)
-        else Graph.fromEdges(context.textFile(input, parts).coalesce(parts).map { line =>
-          val cells = line.split(' ')
-          Edge(cells(0).toLong, cells(1).toLong, cells(2).toInt)
-        }, 1)
       val needsDistinct = jobs.contains("degrees") || jobs.contains("pagerank")
+      lazy val edges = context.textFile(input, parts).map { line =>
+        val cells = line.split(' ')
+        Edge(cells(0).toLong, cells(1).toLong, if (cells.length > 2) cells(2).toInt else 1)
+      }
       ready(
-        if (needsDistinct) read.partitionBy(PartitionStrategy.EdgePartition1D).groupEdges(math.min)
-        else read)
+        if (needsDistinct) Graph.fromEdges(bySource(edges, 4 * parts), 1).groupEdges(math.min)
+        else if (jobs.contains("dijkstra")) Graph.fromEdges(edges.coalesce(parts), 1)
+        else GraphLoader.edgeListFile(context, input, false, parts))
     }
 
     for (job <- jobs) {

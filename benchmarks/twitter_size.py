@@ -2,7 +2,7 @@
 
     python -m benchmarks.twitter_size [ROWS [USERS]]
 
-The tasks make the rows as they need them. It takes about 45 GB of disk while it runs.
+The tasks make the rows as they need them. It takes a quarter of an hour, and 45 GB of disk.
 """
 
 import json
@@ -99,8 +99,8 @@ def main() -> None:
     on_two_executors()
     peaks, figures = {"all": 0.0, "driver": 0.0}, {}
     threading.Thread(target=watch_memory, args=[peaks], daemon=True).start()
-    memory = {"spark.driver.memory": "2g", "spark.tweetgraph.memory": "5g"}
-    memory["spark.executor.memory"] = "3g"
+    memory = {"spark.driver.memory": "1g", "spark.driver.maxResultSize": "1g"}  # Spark's defaults
+    memory |= {"spark.tweetgraph.memory": "5g", "spark.executor.memory": "3g"}
     with Session(Settings.for_new_session(TWO_EXECUTORS | memory)) as session:
 
         def lap(name: str) -> None:
@@ -113,7 +113,8 @@ def main() -> None:
         lap("numbering")
         with session.progress.phase("compute", ""):
             ranks = pagerank.run(graph, PageRankOptions(iterations=20))
-            rank = ranks.table()["rank"].to_numpy()
+            rank, change = ranks.table()["rank"].to_numpy(), ranks.totals["last_change"]
+            del ranks
             lap("pagerank")
             labels = components.run(graph, ComponentOptions()).table()["component"]
             lap("components")
@@ -122,7 +123,7 @@ def main() -> None:
     assert np.array_equal(labels, expected_labels())
     moved = np.abs(one_more_round(rank) - rank).sum()
     # Each round changes the ranks by at most the damping times what the one before did.
-    assert moved <= 0.85 * ranks.totals["last_change"] + 1e-9, moved
+    assert moved <= 0.85 * change + 1e-9, moved
     print(json.dumps({"seconds": figures, "peak GB": measured, "one more round": moved}))
 
 

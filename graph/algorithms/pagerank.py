@@ -116,7 +116,7 @@ class _BlockWalk:
             self.restart[[graph.number(user) for user in restarts]] = 1 / len(restarts)
 
     def step(self, update: Update) -> float:
-        inflow = np.concatenate(list(self.followers.each(_inflow, self.rank * self.per_edge)))
+        inflow = self.followers.each(_inflow, self.rank * self.per_edge)
         old, self.rank = self.rank, update(inflow, self.rank[self.sinks].sum(), self.restart)
         old -= self.rank
         return float(np.abs(old, out=old).sum())

@@ -33,10 +33,14 @@ class Blocks:
         """Block b has the users from bounds[b] up to bounds[b + 1], and `lengths` their rows'."""
         self.workers, self.parts, self.bounds, self.lengths = workers, parts, bounds, lengths
 
-    def each(self, step: Callable[..., R], *vectors: Any) -> Iterator[R]:
-        """step(block, *vectors) for each block or slice of one, in user order."""
+    def each(self, step: Callable[..., Vector], *vectors: Any) -> Vector:
+        """A number for each user, from step(block, *vectors), which gives those of its rows."""
+        values, first = np.empty(len(self.lengths)), 0
         with self.workers.share(vectors) as shared:
-            yield from self._sliced()[0].map(lambda block: step(block, *shared.value)).stream()
+            for own in self._sliced()[0].map(lambda block: step(block, *shared.value)).stream():
+                values[first : first + len(own)] = own
+                first += len(own)
+        return values
 
     def reduce(self, step: Send, how: Combine, *vectors: Any) -> Vector:
         """For each user, the sum or the least of the messages from step(block, *vectors)."""

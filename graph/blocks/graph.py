@@ -63,6 +63,7 @@ class BlockGraph(Graph):
         if rows.has_names:
             self.users = self.users.append_column("name", self._names(rows, index))
         rows.release()
+        pa.default_memory_pool().release_unused()  # what follows is NumPy's, which cannot use it
         self._views: dict[View, Blocks] = {}
 
     def _find_users(self, rows: Rows) -> pa.Array:

@@ -30,7 +30,7 @@ def run_trial(trial: Trial) -> dict:
             pass
     result = measure(command(trial.tool, path, output, trial.jobs), trial.cap)
     for job in trial.jobs if trial.tool != "command" and not result["capped"] else ():
-        has_header = trial.tool in (*OURS, "library", "library on Polars")
+        has_header = trial.tool in OURS or trial.tool.startswith("library")
         theirs = read_answer(output, job, has_header=has_header)
         require_agreement(job, read_answer(reference, job, has_header=True), theirs)
     return result

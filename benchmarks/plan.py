@@ -41,6 +41,8 @@ class Trial:
     @property
     def cap(self) -> float:
         """Seconds after which a peer is stopped, and its time reported as a bound."""
+        if self.input.endswith(".parquet"):
+            return 300
         is_large = self.input != "twitter"
         if is_large and (self.tool == "GraphFrames" or (self.tool, self.jobs) == ("GraphX", SIX)):
             return 60
@@ -110,6 +112,9 @@ SUITES = {
         *(t for name, job in ENTRIES for t in _each(name, (job,), "spark-submit.sh", "library")),
     ],
     "polars": _each("rmat-24m.parquet", ON_POLARS, "library on Polars"),
+    "frames": _each(
+        "rmat-24m.parquet", ("pagerank",), "library", "library on Connect", "GraphFrames"
+    ),
     "shapes": [
         *_together("circles", "GraphX", "NetworKit"),
         *_together("grid", "GraphX", "NetworKit"),

@@ -226,6 +226,15 @@ def _polars(r: Results) -> str:
     return table("Job|A first call on a Polars frame|The command on Parquet", map(row, ON_POLARS))
 
 
+def _frames(r: Results) -> str:
+    def row(label: str, tool: str) -> list[object]:
+        ours, peer = (r.time(f"{LARGE}.parquet", "pagerank", t) for t in (tool, "GraphFrames"))
+        return [label, ours, against(ours, peer, 5)]
+
+    rows = [row("Classic", "library"), row("Connect", "library on Connect")]
+    return table("Session|tweetgraph|GraphFrames by hand, on classic Spark", rows)
+
+
 def _growth(r: Results) -> str:
     def row(name: str, job: str, limit: int) -> list[object]:
         base, grown = r.time(LARGE, job, "command"), r.time(name, job, "command")
@@ -279,6 +288,7 @@ def publish(saved: dict[str, list[dict]]) -> None:
         _analyses,
         _entries,
         _polars,
+        _frames,
         _growth,
     ):
         name = make.__name__.lstrip("_")

@@ -41,6 +41,7 @@ _MODULES = {
     "GraphFrames": ("on_spark", "graphframes"),
     "Spark SQL": ("on_spark", "sql"),
     "library": ("on_spark", "library"),
+    "library on Connect": ("on_spark", "connect"),
     "library on Polars": ("on_polars", "polars"),
     "NetworKit": ("native", "networkit"),
     "igraph": ("native", "igraph"),

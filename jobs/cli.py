@@ -1,6 +1,6 @@
 """The command line, made from the jobs' declarations: from its words to the tasks to run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +9,10 @@ import click
 
 from tweetgraph.errors import UsageError
 from tweetgraph.jobs import catalog, run_files
+from tweetgraph.jobs.failures import json_on_failure
 from tweetgraph.jobs.runner import run_tasks
-from tweetgraph.jobs.task import INPUT, Task, parameters_of
+from tweetgraph.jobs.task import INPUT, Task, parameters_of, settings_for
+from tweetgraph.jobs.variables import Variables
 from tweetgraph.options import Parameter
 from tweetgraph.settings import Settings
 
@@ -20,6 +22,8 @@ _SECTIONS = ("Options", "Reading", "Output", "Running")
 class Parsed(NamedTuple):
     tasks: list[Task]
     run_file: Path | None = None
+    environment: Mapping[str, str] = {}
+    """The variables that the run file took from it."""
 
 
 class _Option(click.Option):
@@ -51,8 +55,9 @@ class _Command(click.Command):
     def invoke(self, ctx: click.Context) -> Parsed:
         values = {name: value for name, value in ctx.params.items() if value not in (None, ())}
         if self.name == "run":
-            file = Path(values.pop("file"))
-            return Parsed(run_files.read_tasks(file, values), file)
+            file, variables = Path(values.pop("file")), Variables(values.pop("set", ()))
+            tasks = run_files.read_tasks(file, values, variables)
+            return Parsed(tasks, file, variables.from_environment)
         return Parsed([Task.of(catalog.find(str(self.name)), values)])
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -105,10 +110,12 @@ def parse(words: Sequence[str]) -> Parsed:
 
 
 def run(words: Sequence[str], settings: dict[str, str], started: float | None) -> int:
-    tasks, run_file = parse(words)
-    if tasks:
-        # Under spark-submit, the site's defaults are among the settings if they apply.
-        given = tasks[0].run.spark_settings | settings
-        chosen = Settings.for_new_session(given, with_site=not settings)
-        run_tasks(tasks, chosen, started, is_run_file=run_file is not None)
+    with json_on_failure(words) as outcome:
+        tasks, run_file, _ = parse(words)
+        if tasks:
+            outcome.wants_json = tasks[0].run.json
+            # Under spark-submit, the site's defaults are among the settings if they apply.
+            given = tasks[0].run.spark_settings | settings
+            chosen = settings_for(tasks, Settings.for_new_session(given, with_site=not settings))
+            run_tasks(tasks, chosen, started, outcome.jobs, is_run_file=run_file is not None)
     return 0 if words else UsageError.status

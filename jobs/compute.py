@@ -6,13 +6,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tweetgraph import lazy
 from tweetgraph.errors import UsageError
 from tweetgraph.jobs.loader import Loader, overlap, place_of
 from tweetgraph.jobs.task import Task
 from tweetgraph.options import listed
+from tweetgraph.redaction import redacted
 from tweetgraph.result import Result, Totals
 from tweetgraph.sinks.target import open_target
 from tweetgraph.sinks.writer import write_result
+from tweetgraph.sources.catalog import is_table
 
 
 def check_tasks(loader: Loader) -> None:
@@ -26,10 +29,14 @@ def check_tasks(loader: Loader) -> None:
                 raise UsageError(f"Two jobs write {output}.")
             outputs.append(output)
     for task in loader.tasks:
-        if task.output.output:
+        if is_table(name := task.output.output or ""):
+            if any(overlap(name, table) for table in loader.input_tables):
+                raise UsageError(f"{name} is an input of this run. Write somewhere else.")
+            lazy.tables.TableTarget(loader.session, name, overwrite=task.output.overwrite).check()
+        elif name:
             # A stream goes on with its own output, which its checkpoint vouches for.
             overwrite = task.output.overwrite or task.is_stream
-            open_target(loader.session, task.output.output, loader.inputs, overwrite=overwrite)
+            open_target(loader.session, name, loader.inputs, overwrite=overwrite)
 
 
 def compute(task: Task, loader: Loader) -> Result:
@@ -51,7 +58,10 @@ def compute(task: Task, loader: Loader) -> Result:
 def write(task: Task, result: Result, loader: Loader) -> list[str]:
     """Gives what there is to say of it."""
     output, session = task.output, loader.session
-    name = str(output.output)
+    if is_table(name := str(output.output)):
+        rows = lazy.spark_results.result_frame(session, result)
+        lazy.tables.TableTarget(session, name, overwrite=output.overwrite).write(rows)
+        return [f"Wrote {name}."]
     with open_target(
         session, name, loader.inputs, overwrite=output.overwrite
     ).replacement() as path:
@@ -76,8 +86,8 @@ def record(task: Task, result: Result, loader: Loader) -> dict[str, Any]:
         **result.totals,
         "engine": engine and engine.name,
         "blocks": engine and engine.blocks,
-        "master": session.settings.master,
+        "master": redacted(session.settings.master),
         "spark": session.running_spark and session.running_spark.version,
-        "output": task.output.output,
+        "output": task.output.output and redacted(task.output.output),
         "seconds": session.progress.lap(),
     }

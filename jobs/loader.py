@@ -7,12 +7,14 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from tweetgraph import lazy
+from tweetgraph.errors import UsageError
 from tweetgraph.graph.base import Graph
 from tweetgraph.graph.engine import JobNeeds, require_room
-from tweetgraph.jobs.task import Given, GraphRequest, Task, TweetRequest
+from tweetgraph.jobs.task import LAYOUT_OPTIONS, Given, GraphRequest, Task, TweetRequest
 from tweetgraph.session import Session
+from tweetgraph.sources.catalog import is_in_catalog, is_query, is_table, may_be_same
 from tweetgraph.sources.frames import Frame, Input
-from tweetgraph.sources.inputs import InputFile, is_uri, local_path
+from tweetgraph.sources.inputs import InputFile, is_topic, is_uri, local_path
 from tweetgraph.sources.listing import Listing, entries_of, find_files, input_file
 
 
@@ -22,6 +24,7 @@ class Loader:
         self.session, self.tasks, self._loaded = session, tasks, loaded
         self.inputs: list[InputFile] = loaded.files + loaded.name_files if loaded else []
         """Every file that the run reads and does not write first, which no output may replace."""
+        self.input_tables: list[str] = []
         self._listings: dict[tuple[tuple[str, ...], str], Listing] = {}
         self._pipes: dict[str, InputFile] = {}
         self._graphs: dict[GraphRequest, Graph] = {}
@@ -36,6 +39,8 @@ class Loader:
         """With the names of the files that were passed over."""
         if isinstance(given, Frame):
             return given, []
+        if any(map(is_in_catalog, given)):
+            return lazy.spark_frames.catalog_frame(self.session, given[0]), []
         listing = self._listing(given, encoding)
         return listing.files, listing.passed_over
 
@@ -44,6 +49,13 @@ class Loader:
         places = list(map(place_of, earlier_outputs))
         for names in task.path_groups:
             awaited = [n for n in names if task.is_stream or any(_reaches(n, p) for p in places)]
+            if any(map(is_topic, names)):
+                if not (task.is_stream and names == task.input):
+                    raise UsageError("A Kafka topic is for median --follow and median --once.")
+                continue
+            if any(map(is_in_catalog, names)):
+                self._find_in_catalog(task, names, is_awaited=bool(awaited))
+                continue
             present = tuple(name for name in names if name not in awaited)
             self.inputs += self._listing(present, task.encoding).files
             self.inputs += [
@@ -53,6 +65,15 @@ class Loader:
                 if entry.size is not None
                 and not any(overlap(place_of(entry.name), p) for p in places)
             ]
+
+    def _find_in_catalog(self, task: Task, names: tuple[str, ...], *, is_awaited: bool) -> None:
+        if len(names) > 1:
+            raise UsageError("A table or a query is a whole input. Join several with UNION ALL.")
+        if names == task.input:
+            task.options.refuse(LAYOUT_OPTIONS, "is only for files")
+        if not is_awaited:
+            self._found(names, task.encoding)
+            self.input_tables += filter(is_table, names)
 
     def forget(self, output: str) -> None:
         """It has been written, so an input that takes it in is no longer what was loaded."""
@@ -114,16 +135,21 @@ class Loader:
 
 
 def place_of(name: str) -> str:
-    return name.rstrip("/") if is_uri(name) else os.path.realpath(local_path(name))
+    is_path = not (is_uri(name) or is_in_catalog(name))
+    return os.path.realpath(local_path(name)) if is_path else name.rstrip("/")
 
 
 def overlap(one: str, other: str) -> bool:
     """Whether the places are the same, or one lies inside the other."""
+    if is_table(one) and is_table(other):
+        return may_be_same(one, other)
     return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")
 
 
 def _reaches(name: str, place: str) -> bool:
     """Whether this input, which may be a folder or a glob, takes in anything at that place."""
+    if is_query(name):
+        return True  # it may read any table or file
     own = place_of(name)
     if not glob.has_magic(name) or overlap(own, place):
         return name != "-" and overlap(own, place)

@@ -7,13 +7,15 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from io import TextIOWrapper
 from typing import NoReturn
 
 from tweetgraph import lazy
-from tweetgraph.errors import TweetgraphError
+from tweetgraph.jobs.failures import INTERRUPTED, explained
+from tweetgraph.redaction import redacted
 
 _STARTED = time.perf_counter()
 
@@ -34,6 +36,9 @@ def exit_after(action: Callable[[], int]) -> NoReturn:
         if signal.getsignal(ending) == signal.SIG_DFL:  # nohup's choice stands
             signal.signal(ending, signal.default_int_handler)  # so that it cleans up like Ctrl-C
     sys.unraisablehook = _interrupt_again
+    sys.excepthook = lambda *error: sys.stderr.write(
+        redacted("".join(traceback.format_exception(*error)))
+    )
     gc.set_threshold(200_000)  # the usual 700 would go over all the imports' objects many times
     _hold_closed_streams()
     if isinstance(sys.stdout, TextIOWrapper):  # a name that the terminal lacks is spelled out
@@ -72,34 +77,16 @@ def reported(action: Callable[[], int]) -> int:
     """The action's status, or that of its error, which is shown."""
     try:
         return action()
-    except KeyboardInterrupt:
-        return 130
     except BrokenPipeError:
         return 1
-    except Exception as error:
-        if _follows_interrupt(error):
-            return 130
-        if not (explained := _explain(error)) or os.environ.get("TWEETGRAPH_TRACE"):
+    except (Exception, KeyboardInterrupt) as error:
+        if not (explanation := explained(error)):
             raise
-        message, status = explained
+        message, status = explanation
+        if status == INTERRUPTED:
+            return status
+        if os.environ.get("TWEETGRAPH_TRACE"):
+            raise
         with suppress(OSError):  # standard error may be what failed
             lazy.screen.Screen().error(message)
         return status
-
-
-def _follows_interrupt(error: BaseException | None) -> bool:
-    """Code that is interrupted may fail in its own clean-up, as PySpark's sockets do."""
-    while error is not None and not isinstance(error, KeyboardInterrupt):
-        error = error.__context__
-    return error is not None
-
-
-def _explain(error: Exception) -> tuple[str, int] | None:
-    """None for a fault of ours, whose trace is worth having."""
-    if isinstance(error, TweetgraphError):
-        return str(error), error.status
-    if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}." if error.filename else str(error), 1
-    if isinstance(error, MemoryError):
-        return "Out of memory. Pass --blocks N or --engine graphframes, or free some.", 1
-    return None

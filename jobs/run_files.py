@@ -3,15 +3,18 @@
 import glob
 import tomllib
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from tweetgraph.errors import InputError, UsageError
 from tweetgraph.graph.options import GraphOptions, PerUserOptions
 from tweetgraph.jobs import catalog
 from tweetgraph.jobs.task import INPUT, RunOptions, Task, parameters_of
-from tweetgraph.options import Options, Parameter, listed
+from tweetgraph.jobs.variables import Variables
+from tweetgraph.options import Option, Options, Parameter, listed
 from tweetgraph.output import Output
+from tweetgraph.sources.catalog import is_in_catalog
 from tweetgraph.sources.inputs import encoding_named, is_uri
 from tweetgraph.text.read.options import PostColumns, TweetOptions
 
@@ -20,19 +23,28 @@ def _flags(*groups: type[Options]) -> set[str]:
     return {parameter.flag for group in groups for parameter in group.parameters()}
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Assignments(Options):
+    set: Annotated[
+        tuple[str, ...], Option("The value of ${NAME} in the file.", "NAME=VALUE", repeats=True)
+    ] = ()
+
+
 _WHOLE_RUN = _flags(RunOptions)
 _EVERY_JOB = {"overwrite", "top", "encoding", "skip-bad-lines", "engine", "blocks"}
 OVERRIDES = [
     parameter
-    for group in (RunOptions, GraphOptions, Output)
+    for group in (_Assignments, RunOptions, GraphOptions, Output)
     for parameter in group.parameters()
-    if parameter.flag in _WHOLE_RUN | _EVERY_JOB
+    if parameter.flag in {*_WHOLE_RUN, *_EVERY_JOB, "set"}
 ]
-"""What the file's top level may set, and the command line over it."""
+"""What the command line may set, over the file's top level."""
 
 
-def read_tasks(file: Path, overrides: Mapping[str, Any]) -> list[Task]:
-    run = _read(file, overrides.get("encoding", "utf-8"))
+def read_tasks(file: Path, overrides: Mapping[str, Any], variables: Variables) -> list[Task]:
+    run = variables.fill(_read(file, overrides.get("encoding", "utf-8")))
+    if "master" in overrides or "remote" in overrides:
+        run = {key: value for key, value in run.items() if key not in ("master", "remote")}
     _require_known(run, {*_WHOLE_RUN, *_EVERY_JOB, "graph", "tweets", "job"}, str(file))
     graph, tweets = (_table(run.pop(key, {}), f"{file}: {key}") for key in ("graph", "tweets"))
     _require_known(graph, {"input", *_EVERY_JOB, *_flags(PerUserOptions)}, f"{file}: graph")
@@ -73,7 +85,8 @@ def _read(file: Path, encoding: str) -> dict[str, Any]:
     try:
         return _table(tomllib.loads(text.removeprefix("\ufeff")), str(file))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{file} is not TOML: {error}.") from None
+        advice = ' A variable stands between quotes, as "${NAME}".' if "${" in text else ""
+        raise UsageError(f"{file} is not TOML: {error}.{advice}") from None
 
 
 def _table(value: object, where: str) -> dict[str, Any]:
@@ -102,7 +115,7 @@ def _from_folder(folder: Path, parameter: Parameter, value: Any) -> Any:
     """Paths are relative to the run file."""
 
     def placed(path: str) -> str:
-        if path == "-" or is_uri(path) or path.startswith(("file:/", "~")):
+        if path == "-" or is_uri(path) or is_in_catalog(path) or path.startswith(("file:/", "~")):
             return path
         is_pattern = parameter.option.repeats and glob.has_magic(path)
         is_literal = not is_pattern or (folder / path).exists()

@@ -14,9 +14,14 @@ from tweetgraph.sinks.screen import Screen, write_out
 
 
 def run_tasks(
-    tasks: list[Task], settings: Settings, started: float | None, *, is_run_file: bool
+    tasks: list[Task],
+    settings: Settings,
+    started: float | None,
+    records: list[dict[str, Any]],
+    *,
+    is_run_file: bool,
 ) -> None:
-    """`started` is when the process did, by time.perf_counter."""
+    """`started` is when the process did, by time.perf_counter. `records` gets each job's."""
     screen = Screen(quiet=tasks[0].run.quiet)
     session = Session(settings, say=screen.note, warn=screen.warn)
     with session, screen.progress(session):
@@ -25,7 +30,8 @@ def run_tasks(
         check_tasks(loader)
         if not settings.is_local:
             session.spark  # noqa: B018 (a cluster expects the application that it started)
-        records = [_run(task, loader, screen) for task in tasks]
+        for task in tasks:
+            records.append(_run(task, loader, screen))
     if tasks[0].run.json:
         seconds = {name: round(sum(r["seconds"][name] for r in records), 3) for name in PHASES}
         whole = {"jobs": records, "seconds": seconds} if is_run_file else records[0]

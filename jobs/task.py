@@ -1,6 +1,7 @@
 """A job as asked for: what to read, with which options, and where to write. Nothing has run yet."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Self, TypeAlias
@@ -10,6 +11,8 @@ from tweetgraph.graph.options import GraphOptions, LoadOptions
 from tweetgraph.job import Job, Needs
 from tweetgraph.options import Options, Parameter, Reading, Running, Writing, listed
 from tweetgraph.output import Output, StreamedOutput
+from tweetgraph.settings import Settings
+from tweetgraph.sources.catalog import is_in_catalog
 from tweetgraph.sources.frames import Frame
 from tweetgraph.text.read.options import TweetOptions
 
@@ -28,6 +31,7 @@ class RunOptions(Options):
     master: Annotated[str | None, Running("Spark's master. All local cores if not set.", "URL")] = (
         None
     )
+    remote: Annotated[str | None, Running("A Spark Connect server, as sc://HOST.", "URL")] = None
     conf: Annotated[tuple[str, ...], Running("A Spark setting.", "KEY=VALUE", repeats=True)] = ()
 
     @property
@@ -35,9 +39,10 @@ class RunOptions(Options):
         pairs = [setting.partition("=") for setting in self.conf]
         for key, equals, _ in pairs:
             if not key or not equals:
-                raise UsageError(f"--conf takes KEY=VALUE, not {key!r}.")
-        master = {"spark.master": self.master} if self.master else {}
-        return {key: value for key, _, value in pairs} | master
+                start = re.match(r"(spark[\w.]*)?", key)  # what follows may be a password
+                raise UsageError(f"--conf takes KEY=VALUE, not '{start and start[0]}...'.")
+        places = {"spark.master": self.master, "spark.remote": self.remote}
+        return {key: value for key, _, value in pairs} | {k: v for k, v in places.items() if v}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +50,9 @@ class _Inputs(Options):
     input: Annotated[
         tuple[str, ...],
         Reading(
-            "Files, folders, globs, URIs, or - for standard input.", repeats=True, is_path=True
+            "Files, folders, globs, URIs, - for standard input, table:NAME or sql:QUERY.",
+            repeats=True,
+            is_path=True,
         ),
     ] = ()
 
@@ -144,3 +151,9 @@ class Task:
         waits_for_all = output.output or self.run.json or options.skip_lines or any(options.period)
         is_live = self.input == ("-",) and is_line_by_line and not waits_for_all
         return output.follow or output.once or is_live
+
+
+def settings_for(tasks: Sequence[Task], settings: Settings) -> Settings:
+    names = [name for task in tasks for group in task.path_groups for name in group]
+    names += [task.output.output or "" for task in tasks]
+    return settings.with_catalog() if any(map(is_in_catalog, names)) else settings

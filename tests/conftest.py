@@ -7,9 +7,11 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyspark
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.servers import connect_server
 from tests.support import unavailable
 from tweetgraph.errors import TweetgraphError
 from tweetgraph.jobs import main
@@ -44,6 +46,25 @@ def spark():
 
 
 @pytest.fixture(scope="session")
+def connect_url(tmp_path_factory):
+    if pyspark.__version__ < "4":
+        pytest.skip("this PySpark comes without the Connect server")
+    with connect_server(tmp_path_factory.mktemp("connect")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def connect(connect_url):
+    """The one session of Spark Connect, whose Python workers take seconds to start."""
+    environment = dict(os.environ)
+    with Session(Settings.for_new_session({"spark.remote": connect_url})) as session:
+        started = session.spark
+        os.environ.clear()  # or PySpark would take every other session for Connect's too
+        os.environ.update(environment)
+        yield started
+
+
+@pytest.fixture(scope="session")
 def graphframes_jar(spark):
     from tweetgraph.graph.graphframes.jar import require_graphframes
 
@@ -66,6 +87,8 @@ def engine(request):
     """The command's words for the engine that a test is parametrized with."""
     if "graphframes" in request.param:
         request.getfixturevalue("graphframes_jar")
+    if "--remote" in request.param:
+        return request.param.replace("URL", request.getfixturevalue("connect_url"))
     return request.param
 
 
@@ -114,8 +137,8 @@ class Command:
 
 @pytest.fixture
 def tweetgraph(request, tmp_path, monkeypatch, capsys):
-    def shared_spark(*_):
-        return nullcontext(request.getfixturevalue("spark"))
+    def shared_spark(settings, _):
+        return nullcontext(request.getfixturevalue("connect" if settings.remote else "spark"))
 
     from tweetgraph.spark import start
 

@@ -2,6 +2,7 @@ import os
 import socket
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,17 @@ def write_edges(edges, name="e.txt"):
 
 def split_every(size):
     return f"--conf spark.tweetgraph.splitBytes={size}"
+
+
+@contextmanager
+def session_settings(spark, values):
+    for key, value in values.items():
+        spark.conf.set(key, value)
+    try:
+        yield
+    finally:
+        for key in values:
+            spark.conf.unset(key)
 
 
 def unavailable(reason):

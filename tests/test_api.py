@@ -1,16 +1,16 @@
 import gc
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import pytest
 from chispa import assert_approx_df_equality, assert_df_equality
-from pyspark.sql import SparkSession
 
 import tweetgraph as tg
-from tests.support import write
+from tests.support import session_settings, write
 from tweetgraph.api import on_spark
-from tweetgraph.workers import dataframes
+from tweetgraph.settings import Settings
+from tweetgraph.sinks import spark_frames as results
+from tweetgraph.sources import spark_frames
 
 ON_ENGINES = pytest.mark.parametrize(
     "options", [{}, {"blocks": 3}, {"engine": "graphframes"}], ids=str, indirect=True
@@ -131,23 +131,13 @@ def test_tweets_keep_their_order(spark, tmp_path):
 @pytest.mark.portable
 def test_a_large_result_outlives_the_call(spark, follows, monkeypatch, tmp_path):
     expected = tg.degrees(follows)
-    monkeypatch.setattr(on_spark, "_BY_VALUE_BYTES", 0)
+    monkeypatch.setattr(results, "_BY_VALUE_BYTES", 0)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with tg.load_graph(follows) as graph:
         result = tg.degrees(graph)
-        assert list(tmp_path.iterdir()) == []
+        assert [path.name for path in tmp_path.glob("*/*")] == [".tweetgraph-scratch"]
+    assert list(tmp_path.iterdir()) == []
     assert_df_equality(result, expected)
-
-
-@contextmanager
-def session_settings(spark, values):
-    for key, value in values.items():
-        spark.conf.set(key, value)
-    try:
-        yield
-    finally:
-        for key in values:
-            spark.conf.unset(key)
 
 
 @pytest.mark.portable
@@ -178,8 +168,13 @@ def test_a_frame_is_computed_with_the_sessions_sql_settings(spark):
 
 
 @pytest.mark.portable
-def test_a_frame_that_is_fetched_in_pieces_keeps_its_order(spark, monkeypatch):
-    monkeypatch.setattr(dataframes, "_FETCH_BYTES", 2000)
+@pytest.mark.parametrize("master", ["local[2]", "spark://cluster"])
+def test_a_frame_keeps_its_order_with_or_without_a_shared_disk(spark, monkeypatch, master):
+    monkeypatch.setattr(spark_frames, "_FETCH_BYTES", 2000)
+    monkeypatch.setattr(on_spark, "settings_of", lambda _: Settings({"spark.master": master}))
+    monkeypatch.setattr("tweetgraph.workers.executors._ship_code", lambda _: None)
+    chain = spark.range(300, numPartitions=3).selectExpr("id AS src", "id + 1 AS dst")
+    assert tg.separation(chain, 0).collect() == [(n, n) for n in range(301)]
     words = "array_join(transform(sequence(0, id % 7), n -> string(n)), ' ') AS text"
     tweets = spark.range(300, numPartitions=3).selectExpr(words)
     with session_settings(spark, {"spark.sql.execution.arrow.maxRecordsPerBatch": "8"}):
@@ -237,13 +232,6 @@ def test_a_bad_request_is_refused_before_the_tweets_are_computed(spark):
         tg.wordcount(tweets, kind="emoji")
     with pytest.raises(tg.InputError, match="no author column"):
         tg.network(tweets)
-
-
-def test_spark_connect_is_refused():
-    kind = type("SparkSession", (SparkSession,), {"__module__": "pyspark.sql.connect.session"})
-    connect = object.__new__(kind)
-    with pytest.raises(tg.UsageError, match="Spark Connect"):
-        tg.read_tweets(connect, "t.txt")
 
 
 def test_200_calls_leave_the_session_as_they_found_it(

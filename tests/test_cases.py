@@ -17,6 +17,7 @@ EVERY_JOB = (
     "a cycle is one strong",
     "mutual follows do not double",
 )
+ON_CONNECT = (*EVERY_JOB[2:4], *EVERY_JOB[5::2])
 # On the oldest versions these run too, since each calls a library of its own.
 ON_OLDEST = ("two triangles and a bridge",)
 
@@ -37,6 +38,11 @@ def variants():
             ways = {"--blocks 1": portable, "--blocks 3": portable}
             if job != "communities":
                 ways["--engine graphframes"] = portable if is_common else [pytest.mark.exhaustive]
+        if case["area"] in ("graph", "beyond", "text"):
+            on_executors = ON_SPARK if ON_SPARK in ways else "--blocks 3"
+            is_quick = case["name"].startswith(ON_CONNECT)
+            ways["--remote URL"] = []
+            ways[f"--remote URL {on_executors}"] = [] if is_quick else [pytest.mark.exhaustive]
         for way, marks in ways.items():
             yield pytest.param(case, way, id=f"{case['name']} {way}".strip(), marks=marks)
 

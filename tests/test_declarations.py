@@ -19,7 +19,7 @@ from tweetgraph.jobs import catalog
 GRAPH, TWEETS = str(EXAMPLES / "follows.txt"), str(EXAMPLES / "tweets.csv")
 KEYWORDS = {"from": "source", "to": "target", "for": "user"}
 ONLY_FOR_FILES = {"output", "overwrite", "top", "shards", "follow", "once", "checkpoint"}
-ONLY_FOR_RUNS = {"json", "quiet", "master", "conf"}
+ONLY_FOR_RUNS = {"json", "quiet", "master", "remote", "conf"}
 # For each job: the options that it must have, some that change its answer, and one that is wrong.
 JOBS = {
     "communities": ({}, {"seed": 4, "resolution": 3}, {"resolution": 0}),

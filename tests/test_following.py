@@ -110,7 +110,7 @@ def test_a_checkpoint_of_format_1_goes_on(tweetgraph):
     assert medians() == ["1.00", "2.50", "2.00", "3.00"]
 
 
-@pytest.mark.parametrize(("state", "cause"), [('{"format": 3}', "Upgrade"), ("{", "damaged")])
+@pytest.mark.parametrize(("state", "cause"), [('{"format": 4}', "Upgrade"), ("{", "damaged")])
 def test_an_unknown_checkpoint_is_refused(tweetgraph, state, cause):
     write("in/a.txt", "a\n")
     write("state/state.json", state)

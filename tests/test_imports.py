@@ -24,6 +24,7 @@ LAYERS = [
     ["spark"],
     ["settings", "options"],
     ["kernels", "allowance", "scratch", "errors", "lazy"],
+    ["redaction"],
 ]
 HEIGHTS = {name: -height for height, names in enumerate(LAYERS) for name in names}
 PATHS = {

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.support import split_every, write_edges
-from tweetgraph.graph.blocks import blocks
+from tweetgraph.graph.blocks import blocks, exchange
 from tweetgraph.workers.executors import SparkParts
 
 USERS = 3000
@@ -18,8 +18,8 @@ def received(monkeypatch):
     sizes = []
 
     def counted(fetch, kind):
-        def fetched(parts):
-            items = list(fetch(parts))
+        def fetched(parts, *size):
+            items = list(fetch(parts, *size))
             sizes.append(len(pickle.dumps(items)))
             return kind(items)
 
@@ -42,7 +42,7 @@ def received(monkeypatch):
     ],
 )
 def test_the_driver_gets_no_more_from_more_blocks(tweetgraph, received, monkeypatch, job):
-    monkeypatch.setattr(blocks, "_USERS_PER_RANGE", 2500)
+    monkeypatch.setattr(exchange, "_USERS_PER_RANGE", 2500)
     monkeypatch.setattr(blocks, "_FAN_IN", 4)
     rng = random.Random(1)
     follows = [(rng.randrange(USERS), rng.randrange(USERS)) for _ in range(60 * USERS)]

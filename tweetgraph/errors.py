@@ -2,11 +2,16 @@
 
 from collections.abc import Collection, Mapping
 
+from tweetgraph.redaction import redacted
+
 
 class TweetgraphError(Exception):
     """Anything that stops a job for a reason that the message explains."""
 
     status = 1
+
+    def __init__(self, message: str) -> None:
+        super().__init__(redacted(message))
 
 
 class UsageError(TweetgraphError):
@@ -41,6 +46,10 @@ class NotConverged(TweetgraphError):
 
 class TooLarge(TweetgraphError):
     """The job needs more memory than there is."""
+
+
+class NoSharedStorage(TweetgraphError):
+    """Spark Connect's executors cannot work with this client."""
 
 
 def require_choice(option: str, value: str | None, choices: Collection[str | None]) -> None:

@@ -32,11 +32,17 @@ if TYPE_CHECKING:
     import tweetgraph.jobs.report.page as page
     import tweetgraph.jobs.streaming as streaming
     import tweetgraph.sinks.screen as screen
+    import tweetgraph.sinks.spark_frames as spark_results
+    import tweetgraph.sinks.tables as tables
+    import tweetgraph.sources.spark_frames as spark_frames
     import tweetgraph.sources.spark_readers as spark_readers
     import tweetgraph.spark.hadoop as hadoop
     import tweetgraph.spark.start as spark_start
+    import tweetgraph.text.stream.kafka as kafka
+    import tweetgraph.text.stream.micro_batches as micro_batches
     import tweetgraph.text.table as posts_table
     import tweetgraph.text.tweets as tweets
+    import tweetgraph.workers.connect as connect
     import tweetgraph.workers.executors as executors
 else:
     MODULES = {
@@ -69,6 +75,12 @@ else:
         "posts_table": "tweetgraph.text.table",
         "tweets": "tweetgraph.text.tweets",
         "executors": "tweetgraph.workers.executors",
+        "spark_frames": "tweetgraph.sources.spark_frames",
+        "spark_results": "tweetgraph.sinks.spark_frames",
+        "tables": "tweetgraph.sinks.tables",
+        "connect": "tweetgraph.workers.connect",
+        "kafka": "tweetgraph.text.stream.kafka",
+        "micro_batches": "tweetgraph.text.stream.micro_batches",
     }
 
     def __getattr__(name: str) -> object:

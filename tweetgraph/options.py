@@ -4,7 +4,7 @@ The command line, run files and the library all fill in the same classes, so a v
 and refused in the same way whichever way it came.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import MISSING, Field, dataclass, fields
 from functools import cache
@@ -12,7 +12,7 @@ from os import PathLike, fspath
 from types import UnionType
 from typing import Any, ClassVar, Literal, Self, Union, get_args, get_origin
 
-from tweetgraph.errors import UsageError, require_choice
+from tweetgraph.errors import UnusedArgument, UsageError, require_choice
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,8 @@ class Parameter:
         is_single = isinstance(value, str) or not isinstance(value, Iterable | None)
         if is_single and self.kind is bool and value in (True, False):
             return bool(value)
+        if is_single and self.kind is bool and value in ("true", "false"):  # from a variable
+            return value == "true"
         if is_single and self.kind is not bool and not isinstance(value, bool):
             with suppress(ValueError):
                 return self.kind(str(value))
@@ -117,6 +119,12 @@ class Options:
             if parameter.is_required and parameter.name not in values:
                 raise UsageError(f"--{parameter.flag} is needed. {parameter.option.help}")
         return cls(**{p.name: values[p.name] for p in cls.parameters() if p.name in values})
+
+    def refuse(self, names: Collection[str], reason: str) -> None:
+        """Raise if one of these has been given."""
+        for parameter in self.parameters():
+            if parameter.name in names and getattr(self, parameter.name) != parameter.default:
+                raise UnusedArgument(f"{parameter.name} {reason}.")
 
 
 def _is_option(field: Field[Any]) -> bool:

@@ -10,6 +10,7 @@ from tweetgraph.settings import Settings
 
 FILE_FORMATS = (".tsv", ".csv", ".jsonl", ".txt")
 FOLDER_FORMATS = (".parquet", "")
+TABLE = "table:"
 MAX_SHARDS = 100_000
 
 
@@ -17,26 +18,29 @@ MAX_SHARDS = 100_000
 class Output(Options):
     output: Annotated[
         str | None,
-        Writing("x.tsv, x.csv, x.jsonl, x.txt, x.parquet or a folder.", "PATH", is_path=True),
+        Writing(".tsv, .csv, .jsonl, .txt, .parquet, a folder or table:X.", "PATH", is_path=True),
     ] = None
     overwrite: Annotated[bool, Writing("Replace an earlier output.")] = False
     top: Annotated[int | None, Writing("Rows on screen (10). Files get all.")] = None
-    formats: ClassVar[tuple[str, ...]] = FILE_FORMATS + FOLDER_FORMATS
+    formats: ClassVar[tuple[str, ...]] = (*FILE_FORMATS, *FOLDER_FORMATS, TABLE)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.top or 0) < 0:
             raise UsageError(f"--top starts at 0, not {self.top}.")
+        if str(self.output).startswith(("sql:", "kafka://")):
+            raise UsageError(f"Cannot write {self.output}: it can only be an input.")
         if self.output is not None:
             self.require_format(self.formats)
 
     @property
     def suffix(self) -> str:
-        return PurePath(self.output or "").suffix.lower()
+        name = self.output or ""
+        return TABLE if name.startswith(TABLE) else PurePath(name).suffix.lower()
 
     def require_format(self, formats: tuple[str, ...]) -> None:
         if self.suffix not in formats or self.output in ("", "-"):
-            known = ", ".join(suffix or "nothing (a folder)" for suffix in formats)
+            known = ", ".join(each or "nothing (a folder)" for each in formats if each != TABLE)
             raise UsageError(f"Cannot write {self.output!r}: its name must end in one of {known}.")
 
     def shard_count(self, settings: Settings) -> int | None:
@@ -60,7 +64,7 @@ class ShardedOutput(Output):
 
 @dataclass(frozen=True, kw_only=True)
 class StreamedOutput(Output):
-    follow: Annotated[bool, Option("Extend the output as files arrive.")] = False
+    follow: Annotated[bool, Option("Extend the output as posts arrive.")] = False
     once: Annotated[bool, Option("Take what has arrived, and stop.")] = False
     checkpoint: Annotated[str | None, Option("The stream's state.", "DIR", is_path=True)] = None
 
@@ -72,7 +76,7 @@ class StreamedOutput(Output):
         elif self.checkpoint and self.output:
             self.require_format(FILE_FORMATS)
         else:
-            raise UsageError("Following a folder needs --checkpoint DIR and -o FILE.")
+            raise UsageError("A stream needs --checkpoint DIR and -o FILE.")
 
 
 @dataclass(frozen=True, kw_only=True)

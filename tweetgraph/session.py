@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tweetgraph import lazy
+from tweetgraph.redaction import redacted
 from tweetgraph.scratch import scratch_folder
 from tweetgraph.settings import Settings
 from tweetgraph.workers.parts import Workers
@@ -63,13 +65,14 @@ class Session(ExitStack):
     ) -> None:
         super().__init__()
         self.settings, self.running_spark = settings, spark
-        self.say, self.warn = say, warn
+        self.say: Callable[[str], None] = lambda message: say(redacted(message))
+        self.warn: Callable[[str], None] = lambda message: warn(redacted(message))
         self.progress, self.threads = Progress(), Threads(settings.cores)
         self.callback(self.threads.close)
         self._owns_spark = False
 
     def __exit__(self, *error: Any) -> None:
-        if error[0] and self._owns_spark:
+        if error[0] and self._owns_spark and not self.settings.remote:
             with suppress(Exception):  # else tasks would go on writing into what is cleaned up
                 self.spark.sparkContext.cancelAllJobs()
         super().__exit__(*error)
@@ -87,9 +90,22 @@ class Session(ExitStack):
         return spark
 
     @cached_property
-    def executors(self) -> lazy.executors.Executors:
+    def executors(self) -> lazy.executors.Executors | lazy.connect.ConnectExecutors:
         with self.progress.phase("start", "Starting Spark"):
-            return lazy.executors.Executors(self.spark, self, is_local=self.settings.is_local)
+            spark = self.spark  # a program's own brings its settings
+            if not self.settings.remote:
+                return self.classic_executors
+            parent = self.settings.own("scratch") or str(self.scratch)
+            folder = lazy.connect.SharedFolder(
+                f"{parent.rstrip('/')}/tweetgraph-{uuid.uuid4().hex}"
+            )
+            self.callback(folder.remove)
+            return lazy.connect.ConnectExecutors(spark, folder)
+
+    @cached_property
+    def classic_executors(self) -> lazy.executors.Executors:
+        spark = self.spark
+        return lazy.executors.Executors(spark, self, self.settings, self.scratch)
 
     @cached_property
     def scratch(self) -> Path:
@@ -103,7 +119,8 @@ class Session(ExitStack):
     def room_for_threads(self) -> int:
         """The bytes that a job may need and still leave Spark's executors out."""
         settings = self.settings
-        return settings.memory if settings.is_local and settings.own("inProcess") != "false" else 0
+        is_allowed = settings.has_own_machine and settings.own("inProcess") != "false"
+        return settings.memory if is_allowed else 0
 
     def workers(self, memory_needed: float) -> Workers:
         room = self.room_for_threads

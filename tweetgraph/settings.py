@@ -11,8 +11,10 @@ import javaproperties
 
 from tweetgraph.allowance import free_memory, usable_cores
 from tweetgraph.errors import UsageError
+from tweetgraph.redaction import remember_secrets
 
 _LOCAL_MASTER = re.compile(r"local(?:\[(\*|[1-9]\d*)(?:\s*,\s*\d+)?\])?")
+KAFKA_PREFIX = "spark.tweetgraph.kafka."
 _BASELINE_BYTES = 512 << 20  # the JVM outside its heap, and Python before it has read anything
 # Spark trims a value of everything up to the space, except line ends, which were escaped.
 _TRIMMED = "".join(chr(code) for code in range(33) if chr(code) not in "\r\n")
@@ -54,14 +56,25 @@ class Settings:
 
     def __init__(self, values: Mapping[str, str]) -> None:
         self.values = dict(values)
-        self.master = self.values.get("spark.master", "local[*]")
-        self.is_local = bool(_LOCAL_MASTER.fullmatch(self.master))
+        remember_secrets(values)
+        self.remote = self.values.get("spark.remote")
+        """The address of a Spark Connect server."""
+        self.master = self.remote or self.values.get("spark.master", "local[*]")
+        self.is_local = not self.remote and bool(_LOCAL_MASTER.fullmatch(self.master))
         for key in self.values:
-            if key.startswith("spark.tweetgraph.") and key not in self.OWN_KEYS:
+            is_known = key in self.OWN_KEYS or key.startswith(KAFKA_PREFIX)
+            if key.startswith("spark.tweetgraph.") and not is_known:
                 raise UsageError(f"{key} is no setting. There are {', '.join(self.OWN_KEYS)}.")
 
     @classmethod
     def for_new_session(cls, given: Mapping[str, str], *, with_site: bool = True) -> "Settings":
+        remote = given.get("spark.remote") or os.environ.get("SPARK_REMOTE")
+        if "spark.remote" in given and "spark.master" in given:
+            raise UsageError("Give --master or --remote, not both.")
+        if remote and "spark.master" not in given:
+            if not remote.startswith("sc://"):
+                raise UsageError(f"--remote is such as sc://HOST:15002, not {remote}.")
+            return cls({**given, "spark.remote": remote})  # the server has its own settings
         ours = read_properties(_conf_file("spark-defaults.conf"))
         chosen = ours | (site_defaults() if with_site else {}) | dict(given)
         is_local = cls(chosen).is_local
@@ -70,6 +83,11 @@ class Settings:
             # Spark's 1 GB would be the whole of a local run's executor memory.
             defaults["spark.driver.memory"] = f"{max(1024, free_memory() // 3 >> 20)}m"
         return cls(defaults | chosen)
+
+    def with_catalog(self) -> "Settings":
+        """With the lasting catalog that spark-sql has, unless another is chosen."""
+        usual = {} if self.remote else {"spark.sql.catalogImplementation": "hive"}
+        return Settings(usual | self.values)
 
     def own(self, name: str) -> str | None:
         return self.values.get(f"spark.tweetgraph.{name}")
@@ -97,11 +115,20 @@ class Settings:
         if stated := self.amount("spark.tweetgraph.memory"):
             return stated
         free = int(0.8 * free_memory())
-        return free if self.is_local else min(free, self._granted)
+        return free if self.has_own_machine else min(free, self._granted)
+
+    @property
+    def has_own_machine(self) -> bool:
+        """The driver is on the user's machine, and not on what a cluster has granted it."""
+        return self.is_local or bool(self.remote)
+
+    @property
+    def heap(self) -> int:
+        return self.amount("spark.driver.memory", "m") or 1 << 30
 
     @property
     def _granted(self) -> int:
-        heap = self.amount("spark.driver.memory", "m") or 1 << 30
+        heap = self.heap
         is_in_pod = self.values.get("spark.kubernetes.submitInDriver") == "true"
         if self.values.get("spark.submit.deployMode") != "cluster" and not is_in_pod:
             return heap  # the driver shares its machine, so it takes no more than its JVM does

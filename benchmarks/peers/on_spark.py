@@ -23,13 +23,18 @@ SETTINGS = {
 }
 
 
+def read_edges(spark: SparkSession, path: str, *, weighted: bool = False) -> DataFrame:
+    if path.endswith(".parquet"):
+        return spark.read.parquet(path)
+    return spark.read.csv(path, "src long, dst long" + ", weight double" * weighted, sep=" ")
+
+
 def graphframes(spark: SparkSession, path: str, source: int, job: str) -> DataFrame:
     from graphframes import GraphFrame
     from graphframes.lib import Pregel
 
     with timed("load"):
-        schema = "src long, dst long" + ", weight double" * (job == "dijkstra")
-        edges = spark.read.csv(path, schema, sep=" ")
+        edges = read_edges(spark, path, weighted=job == "dijkstra")
         edges = (edges.distinct() if job in ("degrees", "pagerank") else edges).persist()
         users = edges.select(F.explode(F.array("src", "dst")).alias("id")).distinct().persist()
         users.count()
@@ -81,7 +86,7 @@ def library(spark: SparkSession, path: str, _: int, job: str) -> DataFrame:
         return getattr(tweetgraph, job)(
             tweetgraph.read_tweets(spark, path) if job == "median" else spark.read.text(path)
         )
-    edges = spark.read.csv(path, "src long, dst long", sep=" ")
+    edges = read_edges(spark, path)
     return (
         tweetgraph.pagerank(edges, iterations=20)
         if job == "pagerank"
@@ -97,12 +102,14 @@ def main(tool: str, path: str, output: str, source: str, job: str) -> None:
         from tweetgraph.graph.graphframes.jar import coordinates
 
         settings["spark.jars.packages"] = coordinates(pyspark.__version__)
+    if tool == "connect":  # PySpark starts a server with these settings
+        settings["spark.remote"] = settings.pop("spark.master")
+        settings["spark.connect.grpc.binding.address"] = "127.0.0.1"
     with timed("start"):
         spark = SparkSession.builder.config(map=settings).getOrCreate()
-    rows = {"graphframes": graphframes, "sql": sql, "library": library}[tool](
-        spark, path, int(source), job
-    )
-    rows.write.csv(str(Path(output, job)), sep="\t", header=tool == "library")
+    program = {"graphframes": graphframes, "sql": sql}.get(tool, library)
+    rows = program(spark, path, int(source), job)
+    rows.write.csv(str(Path(output, job)), sep="\t", header=program is library)
     spark.stop()
 
 

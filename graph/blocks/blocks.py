@@ -10,17 +10,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tweetgraph.graph.blocks.messages import Combine, Messages, combined, delivered
+from tweetgraph.graph.blocks.exchange import FEW_PARTS, exchanged
+from tweetgraph.graph.blocks.messages import Combine, Messages, delivered
 from tweetgraph.graph.blocks.packing import Block, Edges, concatenate
 from tweetgraph.kernels.compiled import Vector
 from tweetgraph.workers.parts import Parts, Workers
 
 R = TypeVar("R")
 Send = Callable[..., Messages]
-_FEW_PARTS = 4
-"""The driver combines so many results sooner than a shuffle would start."""
 _EDGES_WORTH_A_THREAD = 200_000
-_USERS_PER_RANGE = 1 << 21
 _FAN_IN = 8
 
 
@@ -37,7 +35,8 @@ class Blocks:
         """A number for each user, from step(block, *vectors), which gives those of its rows."""
         values, first = np.empty(len(self.lengths)), 0
         with self.workers.share(vectors) as shared:
-            for own in self._sliced()[0].map(lambda block: step(block, *shared.value)).stream():
+            results = self._sliced()[0].map(lambda block: step(block, *shared.value))
+            for own in results.stream(values.nbytes):
                 values[first : first + len(own)] = own
                 first += len(own)
         return values
@@ -56,8 +55,9 @@ class Blocks:
     def reduce_pairs(self, step: Send, how: Combine) -> Vector:
         """As `reduce`, with step(one, other, users) for each block and those from it on."""
         users = len(self.lengths)
-        messages = self._send(*self._pairs(), lambda pair: step(*pair, users), how, users, ())
-        return delivered(messages, how, 0, users)
+        pairs, count = self._pairs()
+        sent = pairs.map(lambda pair: ([block.first for block in pair], step(*pair, users)))
+        return delivered(exchanged(self.workers, sent, count, how, users), how, 0, users)
 
     def fold(self, step: Callable[[Block], R], merge: Callable[[list[R]], R]) -> R:
         """Merge the blocks' results a few at a time, until one is left."""
@@ -69,41 +69,19 @@ class Blocks:
                 [(group[0][0] // _FAN_IN, merge([result for _, result in group]))] if group else []
             )
 
-        while count > _FEW_PARTS:
+        while count > FEW_PARTS:
             count = (count - 1) // _FAN_IN + 1
             placed = (
                 placed.map(lambda item: (item[0] // _FAN_IN, item)).shuffle(count).flat_map(merged)
             )
-        return merge([result for _, result in placed.stream()])
+        return merge([result for _, result in placed.stream(4 * len(self.lengths) * count)])
 
     def _send(
-        self, parts: Parts[Any], count: int, step: Send, how: Combine, size: int, vectors: Any
+        self, parts: Parts[Block], count: int, step: Send, how: Combine, size: int, vectors: Any
     ) -> Iterator[Messages]:
-        is_direct = self.workers.share_memory or count <= _FEW_PARTS
-
-        def sent(item: Any) -> Messages:
-            messages = step(item, *shared.value)
-            # A vector over all users is worth making only for about as many messages.
-            is_many = 2 * len(messages.users) > size
-            return combined([messages], how, 0, size) if is_many else messages
-
-        def routed(item: Any) -> Iterator[tuple[int, tuple[Any, int, Messages]]]:
-            order = item.first if isinstance(item, Block) else [block.first for block in item]
-            return ((n, (order, n, share)) for n, share in sent(item).by_range(_USERS_PER_RANGE))
-
-        def received(shares: list[tuple[Any, int, Messages]]) -> Iterator[Messages]:
-            if shares:
-                shares.sort(key=lambda share: share[0])  # so that floats add up in one order
-                first = shares[0][1] * _USERS_PER_RANGE
-                end = min(size, first + _USERS_PER_RANGE)
-                yield combined((messages for *_, messages in shares), how, first, end)
-
         with self.workers.share(vectors) as shared:
-            if is_direct:
-                yield from parts.map(sent).stream()
-            else:
-                ranges = parts.flat_map(routed).shuffle(size // _USERS_PER_RANGE + 1)
-                yield from ranges.flat_map(received).stream()
+            sent = parts.map(lambda block: (block.first, step(block, *shared.value)))
+            yield from exchanged(self.workers, sent, count, how, size)
 
     def _sliced(self) -> tuple[Parts[Block], int]:
         return self.parts, len(self.bounds) - 1

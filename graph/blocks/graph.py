@@ -147,7 +147,7 @@ class BlockGraph(Graph):
         if is_one:
             return OneBlock(self.workers, concatenate(parts.collect()))
         parts = parts.map(compacted).keep()
-        lengths = parts.map(lambda block: np.diff(block.starts)).stream()
+        lengths = parts.map(lambda block: np.diff(block.starts)).stream(8 * users)
         return Blocks(self.workers, parts, bounds, np.concatenate(list(lengths)))
 
     def _bounds(self, arrange: Callable[[Edges], Edges], count: int) -> Vector:

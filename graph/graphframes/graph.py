@@ -15,7 +15,7 @@ from tweetgraph.graph.engine import Engine
 from tweetgraph.graph.graphframes.store import Store
 from tweetgraph.graph.options import LoadOptions, UserId
 from tweetgraph.session import Session
-from tweetgraph.workers.dataframes import FrameTables, collect_tables, to_frame
+from tweetgraph.workers.dataframes import collect_tables, to_frame
 from tweetgraph.workers.executors import SparkParts
 from tweetgraph.workers.parts import Key, Parts
 
@@ -58,7 +58,10 @@ class FrameGraph(Graph):
         def widened(item: tuple[Key, pa.Table]) -> pa.Table:
             return pa.concat_tables([schema.empty_table(), item[1]], promote_options="default")
 
-        return to_frame(self.session.spark, rows.tables.map(widened), schema)
+        tables = rows.tables.map(widened)
+        if isinstance(tables, SparkParts):
+            return tables.executors.to_frame(tables, schema)
+        return to_frame(self.session.spark, tables.collect(), schema)
 
     def for_one_call(self, call: ExitStack) -> Self:
         other = copy(self)
@@ -112,4 +115,4 @@ class FrameGraph(Graph):
             return self.session.threads.spread([table])
         # Saved first, because sorting runs its input twice.
         ordered = self.store.save(rows)[0].orderBy("id")
-        return FrameTables(self.session.executors, ordered).on_executors().keep()
+        return self.session.classic_executors.from_frame(ordered, iter).keep()

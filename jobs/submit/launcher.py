@@ -14,14 +14,17 @@ from pathlib import Path
 import javaproperties
 
 from tweetgraph.errors import TweetgraphError, UsageError
-from tweetgraph.jobs.cli import parse
+from tweetgraph.jobs.cli import Parsed, parse
 from tweetgraph.jobs.compute import check_tasks
+from tweetgraph.jobs.failures import INTERRUPTED, json_on_failure
 from tweetgraph.jobs.loader import Loader
-from tweetgraph.jobs.main import exit_after
+from tweetgraph.jobs.main import exit_after, run
 from tweetgraph.jobs.submit.driver import LAUNCHER
-from tweetgraph.jobs.submit.words import split_words
-from tweetgraph.jobs.task import Task
+from tweetgraph.jobs.submit.words import SparkWords, split_words
+from tweetgraph.jobs.task import Task, settings_for
 from tweetgraph.session import Session
+from tweetgraph.settings import Settings
+from tweetgraph.sources.catalog import is_in_catalog
 from tweetgraph.sources.inputs import is_uri, local_path
 from tweetgraph.spark.launch import jvm_environment, jvm_settings, root_cause, write_code_archive
 
@@ -30,10 +33,21 @@ def submit(words: Sequence[str]) -> int:
     ours, spark = split_words(words)
     if spark.is_query:
         return subprocess.call([_spark_submit(), *words])
-    tasks, run_file = parse(spark.with_shared(ours))
-    if not tasks:
-        return 0 if ours else UsageError.status
-    settings = spark.settings(tasks[0].run)
+    with json_on_failure(ours) as outcome:
+        parsed = parse(spark.with_shared(ours))
+        if not parsed.tasks:
+            return 0 if ours else UsageError.status
+        outcome.wants_json = parsed.tasks[0].run.json
+        settings = settings_for(parsed.tasks, spark.settings(parsed.tasks[0].run))
+        if not settings.remote:
+            return _submit(ours, spark, parsed, settings)
+        if spark.passed:
+            raise UsageError(f"{spark.passed[0]} is for the server to set, not for --remote.")
+    return run(spark.with_shared(ours), settings.values)  # its client needs no JVM
+
+
+def _submit(ours: list[str], spark: SparkWords, parsed: Parsed, settings: Settings) -> int:
+    tasks, run_file, variables = parsed
     is_client = settings.values.get("spark.submit.deployMode") != "cluster"
     with Session(settings) as session:
         if is_client and all(map(_is_checkable, tasks)):
@@ -47,6 +61,8 @@ def submit(words: Sequence[str]) -> int:
             if run_file:  # it goes along, into the driver's working folder
                 _add(values, "spark.files", run_file.absolute())
                 ours = [run_file.name if Path(word) == run_file else word for word in ours]
+                for prefix in ("spark.yarn.appMasterEnv", "spark.kubernetes.driverEnv"):
+                    values |= {f"{prefix}.{name}": value for name, value in variables.items()}
                 with chdir(run_file.parent):
                     tasks = parse(ours).tasks
             _require_lasting_paths(tasks)
@@ -72,18 +88,22 @@ def _require_lasting_paths(tasks: list[Task]) -> None:
     for task in tasks:
         written = [task.output.output, vars(task.output).get("checkpoint")]
         for name in filter(None, written):
-            if not is_uri(name) and not local_path(name).is_absolute():
+            if not _needs_spark(name) and not local_path(name).is_absolute():
                 raise UsageError(
                     f"In cluster mode the driver runs elsewhere, and {name} would be lost with it. "
                     "Give a URI, or a whole path on a disk that every machine has."
                 )
 
 
+def _needs_spark(name: str) -> bool:
+    return is_uri(name) or is_in_catalog(name)
+
+
 def _is_checkable(task: Task) -> bool:
-    """Looking at a pipe would use it up, and looking at a URI needs Spark."""
+    """Looking at a pipe would use it up."""
     names = [name for group in task.path_groups for name in group]
     is_pipe = any(name == "-" or name.startswith("/dev/") or Path(name).is_fifo() for name in names)
-    return not is_pipe and not any(map(is_uri, [*names, task.output.output or ""]))
+    return not is_pipe and not any(map(_needs_spark, [*names, task.output.output or ""]))
 
 
 def _spark_submit() -> str:
@@ -128,6 +148,10 @@ def _run_attached(
             socket.send_fds(driver, [b"\n"], [0, 1, 2])
             driver.sendall(json.dumps(values).encode() + b"\n")
             return jvm.wait()
+        except KeyboardInterrupt:
+            if driver:  # it says so itself
+                return INTERRUPTED
+            raise
         finally:
             if driver:
                 driver.close()  # the driver takes this for Ctrl-C

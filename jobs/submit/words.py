@@ -24,7 +24,7 @@ _VARIABLES = {
     "SPARK_DRIVER_MEMORY": "spark.driver.memory",
 }
 _FILES = ("--properties-file", "--extra-properties-file")
-_SHARED = {"--master": "--master", "--conf": "--conf", "-c": "--conf"}
+_SHARED = {"--master": "--master", "--remote": "--remote", "--conf": "--conf", "-c": "--conf"}
 _QUERIES = ("--kill", "--status")
 _PASSED = (
     *("--jars", "--packages", "--exclude-packages", "--repositories", "--archives"),
@@ -40,7 +40,7 @@ class SparkWords:
     values: dict[str, list[str]] = field(default_factory=dict)
     switches: list[str] = field(default_factory=list)
     shared: list[str] = field(default_factory=list)
-    """--master and --conf, which the job's own command line knows too."""
+    """--master, --remote and --conf, which the job's own command line knows too."""
 
     @property
     def is_query(self) -> bool:
@@ -68,6 +68,8 @@ class SparkWords:
             values |= site_defaults()
         for path in own_file[-1:] + extra_files:
             values |= read_properties(Path(path))
+        if run.remote:
+            values.pop("spark.master", None)
         values |= run.spark_settings
         values |= {key: self.values[o][-1] for o, key in _SETTINGS.items() if o in self.values}
         return Settings.for_new_session(values, with_site=False)

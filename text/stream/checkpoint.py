@@ -1,4 +1,4 @@
-"""What a followed stream remembers between runs. docs/streaming.md gives the format."""
+"""What a stream remembers between runs. docs/streaming.md gives the format."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ from tweetgraph.errors import InputError
 from tweetgraph.scratch import sync
 from tweetgraph.text.repeats import Prints
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 STATE_FILE, POSTS_FILE = "state.json", "posts.bin"
 _PRINT = np.dtype("<i8")
 _ENDS = 1 << 16
@@ -47,6 +47,14 @@ class State:
     """By their paths below the followed folder, so that the folder may move."""
     posts: int | None = 0
     """How many of the prints in POSTS_FILE are final. None in format 1, which kept none."""
+    source: str = "folder"
+    """Or "frame", or "kafka:" and the topic. Formats 1 and 2 were only for folders."""
+    batches: int = 0
+    """How many of a frame's micro-batches are done."""
+    offsets: dict[int, int] = field(default_factory=dict)
+    """The next to be counted in each of a topic's partitions."""
+    step_ends: dict[int, int] = field(default_factory=dict)
+    """Where the step in hand ends in each, if there is one."""
 
     def read_posts(self, folder: Path) -> Prints:
         path, count = folder / POSTS_FILE, 2 * (self.posts or 0)
@@ -88,9 +96,17 @@ class State:
             return cls(
                 stored["output_path"],
                 Seen(**stored["output"]),
-                {int(count): tweets for count, tweets in stored["tweets_by_count"].items()},
+                _numbered(stored["tweets_by_count"]),
                 {name: Seen(**seen) for name, seen in stored["files"].items()},
                 None if stored["format"] == 1 else int(stored["posts"]),
+                stored.get("source", "folder"),
+                int(stored.get("batches", 0)),
+                _numbered(stored.get("offsets", {})),
+                _numbered(stored.get("step_ends", {})),
             )
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{path} is damaged, or is not a tweetgraph checkpoint.") from None
+
+
+def _numbered(stored: dict[str, int]) -> dict[int, int]:
+    return {int(key): int(value) for key, value in stored.items()}

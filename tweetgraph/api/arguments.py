@@ -1,14 +1,16 @@
 """From a call's arguments to the input and the options that the command would have been given."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
 from tweetgraph.api.kinds import PANDAS, Kind, as_input, is_instance, networkx_tables
 from tweetgraph.errors import UnusedArgument, UsageError
 from tweetgraph.graph.options import GraphOptions
+from tweetgraph.job import Job
 from tweetgraph.jobs.task import LAYOUT_OPTIONS, Given
 from tweetgraph.options import Options
+from tweetgraph.output import StreamedOutput
 from tweetgraph.sources.frames import Frame
 
 _TABLES = {"names": "The table of users", "tweets": "The table of tweets"}
@@ -36,6 +38,16 @@ def options_of(kind: type[Options], keywords: dict[str, Any]) -> tuple[Any, dict
     return kind.among(values), frames
 
 
+def stream_arguments(
+    job: Job[Any], keywords: dict[str, Any]
+) -> tuple[StreamedOutput | None, dict[str, Any]]:
+    """Where a stream writes, if the call asks for one, and the other keywords."""
+    if job.output is not StreamedOutput or not (keywords.get("follow") or keywords.get("once")):
+        return None, keywords
+    own = {parameter.name for parameter in StreamedOutput.parameters()} - {"top"}
+    return StreamedOutput.among(keywords), {k: v for k, v in keywords.items() if k not in own}
+
+
 def arguments_of(
     declared: type[Options], data: Any, keywords: dict[str, Any], has_weights: Callable[[Any], bool]
 ) -> Arguments:
@@ -55,13 +67,7 @@ def arguments_of(
     if isinstance(given, Frame):
         for_files = [*LAYOUT_OPTIONS, "comments"] if is_graph else LAYOUT_OPTIONS
         has_files = vars(options).get("names") or vars(options).get("tweets")
-        refuse(options, for_files if has_files else [*for_files, "encoding"], "is only for files")
+        options.refuse(for_files if has_files else [*for_files, "encoding"], "is only for files")
     elif not given:
         raise UsageError("The list of input paths is empty.")
     return Arguments(given, options, frames, kind)
-
-
-def refuse(options: Options, names: Collection[str], reason: str) -> None:
-    for parameter in options.parameters():
-        if parameter.name in names and getattr(options, parameter.name) != parameter.default:
-            raise UnusedArgument(f"{parameter.name} {reason}.")

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from tweetgraph import lazy
-from tweetgraph.api.arguments import Arguments, arguments_of, options_of, refuse
+from tweetgraph.api.arguments import Arguments, arguments_of, options_of, stream_arguments
 from tweetgraph.api.kinds import Kind
 from tweetgraph.api.loaded import LoadedGraph
 from tweetgraph.errors import UnusedArgument, UsageError
@@ -15,11 +15,12 @@ from tweetgraph.graph.options import GraphOptions, LoadOptions
 from tweetgraph.job import Job
 from tweetgraph.jobs.compute import check_tasks, compute, record, write
 from tweetgraph.jobs.loader import Loader
-from tweetgraph.jobs.task import GraphRequest, Task
+from tweetgraph.jobs.task import GraphRequest, Task, settings_for
 from tweetgraph.output import Output
 from tweetgraph.session import Session
 from tweetgraph.settings import Settings
 from tweetgraph.sinks.progress import progress_in_a_notebook
+from tweetgraph.sources.catalog import is_in_catalog
 
 _log = logging.getLogger("tweetgraph")
 _records: dict[int, dict[str, Any]] = {}
@@ -34,6 +35,7 @@ def totals(result: object) -> dict[str, Any]:
 
 def call(job: Job[Any], data: Any, keywords: dict[str, Any], kind: Kind | None = None) -> Any:
     """`kind` is that of the result, where it is not the input's own."""
+    streamed, keywords = stream_arguments(job, keywords)
     with ExitStack() as stack:
         graph = None
         if isinstance(data, LoadedGraph) and issubclass(job.options, GraphOptions):
@@ -46,12 +48,14 @@ def call(job: Job[Any], data: Any, keywords: dict[str, Any], kind: Kind | None =
             )
             session = stack.enter_context(_session_for(kind := kind or own_kind))
         stack.enter_context(_working(session))
-        output = options if isinstance(options, Output) else Output()
+        output = options if isinstance(options, Output) else streamed or Output()
         task = Task(job, given, options, output, frames=frames)
+        if not session.running_spark:
+            session.settings = settings_for([task], session.settings)
         check_tasks(loader := Loader(session, [task], graph))
-        result = compute(task, loader)
+        result = lazy.streaming.stream(task, loader) if streamed else compute(task, loader)
         with session.progress.phase("write", "Making the result"):
-            remarks = write(task, result, loader) if output.output else []
+            remarks = write(task, result, loader) if output.output and not streamed else []
             table = kind.convert(session, result)
         for remark in filter(None, [result.remark, *remarks]):
             session.say(remark)
@@ -64,7 +68,7 @@ def _on_loaded(job: Job[Any], loaded: LoadedGraph, keywords: dict[str, Any]) -> 
     usual = {"keep_duplicates": loaded.graph.options.keep_duplicates}
     options, frames = options_of(job.options, usual | keywords)
     fixed = {each.name for each in GraphOptions.parameters()} - {"undirected", "keep_duplicates"}
-    refuse(options, fixed, "must be given when the graph is loaded")
+    options.refuse(fixed, "must be given when the graph is loaded")
     if "names" in frames:
         raise UnusedArgument("users must be given when the graph is loaded.")
     if job.needs(options).weights and not loaded.graph.options.weighted:
@@ -79,6 +83,8 @@ def load(data: Any, keywords: dict[str, Any], kind: Kind | None) -> LoadedGraph:
     request = GraphRequest(given, frames.get("names") or options.names, options)
     with ExitStack() as on_failure:
         session = on_failure.enter_context(_session_for(kind := kind or own_kind))
+        if isinstance(given, tuple) and any(map(is_in_catalog, given)) and not kind.spark:
+            session.settings = session.settings.with_catalog()
         with _working(session):
             graph = Loader(session, []).load_graph(request)
         on_failure.pop_all()

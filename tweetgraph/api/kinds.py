@@ -36,7 +36,7 @@ def is_instance(value: object, module: str, name: str) -> bool:
 
 
 def on_spark(spark: Any) -> Kind:
-    return Kind(lazy.api_on_spark.result_frame, lazy.api_on_spark.require_classic(spark))
+    return Kind(lazy.spark_results.result_frame, spark)
 
 
 def as_input(value: Any, name: str) -> tuple[Given, Kind]:
@@ -44,7 +44,7 @@ def as_input(value: Any, name: str) -> tuple[Given, Kind]:
     if nw.dependencies.is_pyspark_dataframe(value) or is_instance(
         value, "pyspark.sql.connect.dataframe", "DataFrame"
     ):
-        return lazy.api_on_spark.SparkFrame(name, value), on_spark(value.sparkSession)
+        return lazy.spark_frames.SparkFrame(name, value), on_spark(value.sparkSession)
     value = value.collect() if nw.dependencies.is_polars_lazyframe(value) else value
     try:
         frame = nw.from_native(value, eager_only=True, pass_through=True)

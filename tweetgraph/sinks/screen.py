@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tweetgraph.errors import TweetgraphError
+from tweetgraph.redaction import redacted
 from tweetgraph.session import Session
 from tweetgraph.sinks.progress import every, progress_line
 
@@ -66,16 +67,16 @@ class Screen:
 
     def warn(self, message: str) -> None:
         """For lost rows, which are never kept quiet."""
-        self._err.print(Text(printable(message, keep="\n\t"), "dim"), soft_wrap=True)
+        self._err.print(Text(printable(redacted(message), keep="\n\t"), "dim"), soft_wrap=True)
 
     def error(self, message: str) -> None:
-        text = Text.assemble(("Error: ", "bold red"), printable(message, keep="\n\t"))
+        text = Text.assemble(("Error: ", "bold red"), printable(redacted(message), keep="\n\t"))
         self._err.print(text, soft_wrap=True)
 
     def line(self, message: str) -> None:
         if not self.quiet:
             with writing_out():
-                self._out.print(Text(printable(message)), soft_wrap=True)
+                self._out.print(Text(printable(redacted(message))), soft_wrap=True)
 
     def rows(self, rows: pa.Table) -> None:
         if self.quiet or not len(rows):

@@ -1,8 +1,8 @@
 """Where output goes: checked before the work, built aside, and put in place in one step."""
 
 import ctypes
-import json
 import os
+import re
 import shutil
 import sys
 import uuid
@@ -15,13 +15,12 @@ from tweetgraph.errors import TweetgraphError, UsageError
 from tweetgraph.scratch import locked, scratch_folder, sync
 from tweetgraph.session import Session
 from tweetgraph.sources.inputs import InputFile, is_uri, local_path
-from tweetgraph.sources.listing import STANDARD_INPUT
-
-MANIFEST = ".tweetgraph-manifest.json"
+from tweetgraph.sources.listing import OUR_FOLDER, STANDARD_INPUT
 
 
-def write_manifest(folder: Path) -> None:
-    (folder / MANIFEST).write_text(json.dumps({"files": sorted(os.listdir(folder))}))  # noqa: PTH208
+def mark_as_ours(folder: Path) -> None:
+    """With an empty file, since Polars takes any other in a folder for data."""
+    (folder / f".tweetgraph-{len(list(folder.iterdir()))}-parts").touch()
 
 
 def open_target(
@@ -52,11 +51,14 @@ class _Target:
     @staticmethod
     def _foreign_names(folder: "Path | lazy.hadoop.HadoopPath") -> list[str]:
         names = os.listdir(folder) if isinstance(folder, Path) else folder.names()  # noqa: PTH208
-        ours: list[str] = []
-        if MANIFEST in names:
-            with (folder / MANIFEST).open("rb") as file, suppress(ValueError, TypeError, KeyError):
-                ours = [MANIFEST, *json.load(file)["files"]]
-        return sorted(name for name in names if name not in ours or (folder / name).is_dir())
+        marker = next(filter(None, map(OUR_FOLDER.fullmatch, names)), None)
+
+        def is_ours(name: str) -> bool:
+            part = re.fullmatch(r"part-(\d{5,})\.(tsv|parquet)", name)
+            is_counted = marker and part and int(part[1]) < float(marker[1] or "inf")
+            return bool(is_counted or OUR_FOLDER.fullmatch(name)) and not (folder / name).is_dir()
+
+        return sorted(name for name in names if not is_ours(name))
 
 
 class LocalTarget(_Target):

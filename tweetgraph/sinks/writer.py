@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, count
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from tweetgraph.output import FILE_FORMATS
 from tweetgraph.result import Result
 from tweetgraph.sinks.formats import Encoded, encode, header, row_sizes
-from tweetgraph.sinks.target import write_manifest
+from tweetgraph.sinks.target import mark_as_ours
 from tweetgraph.workers.parts import Parts
 
 
@@ -31,7 +31,7 @@ def write_result(result: Result, path: Path, suffix: str, shards: int | None = N
         written = _write_shards(tables, path, suffix, shards)
     else:
         written = _write_parts(tables, path, suffix or ".tsv")
-    write_manifest(path)
+    mark_as_ours(path)
     return written
 
 
@@ -52,10 +52,10 @@ def _write_file(tables: Parts[pa.Table], path: Path, suffix: str) -> Written:
 
 
 def _write_parts(tables: Parts[pa.Table], folder: Path, suffix: str) -> Written:
-    written = Written()
+    written, numbers = Written(), count()
     for index, (heading, rows, encoded) in enumerate(_encoded(tables, suffix)):
         if rows or index == 0:
-            _part(folder, index, suffix).write_bytes(heading + encoded.data)
+            _part(folder, next(numbers), suffix).write_bytes(heading + encoded.data)
             written.rows += rows
     return written
 

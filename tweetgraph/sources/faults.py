@@ -44,9 +44,12 @@ class Fault:
     line: int
     finding: Finding
     unit: str = "line"
+    place: str | None = None
+    """What the user knows the line as, if not by its number."""
 
     def __str__(self) -> str:
-        place = f"{self.file}, {self.unit} {self.line + 1}: {self.finding.reason}."
+        where = self.place or f"{self.unit} {self.line + 1}"
+        place = f"{self.file}, {where}: {self.finding.reason}."
         return f"{place}\n    {self.finding.text}" if self.finding.text else place
 
     def error(self, usual_advice: str = "") -> InputError:

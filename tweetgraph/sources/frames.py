@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from tweetgraph.session import Session
@@ -21,7 +22,6 @@ class Selection:
 
     bytes: int
     rows: int
-    """An estimate, unless they are in the driver."""
     in_driver: Sequence[pa.Table] | None
     on_executors: Parts[tuple[Key, pa.Table]] | None = None
     release: Callable[[], None] = lambda: None
@@ -32,19 +32,20 @@ class Selection:
             return self.on_executors
         if self.on_executors and self.in_driver is None:
             return workers.spread(list(self.on_executors.stream()))
-        tables = (table if is_threads else _copied(table) for table in self.in_driver or ())
+        tables = (table if is_threads else compact(table) for table in self.in_driver or ())
         return workers.spread([((0, 0, at), table) for at, table in enumerate(tables)])
 
 
-def _copied(table: pa.Table) -> pa.Table:
+def compact(table: pa.Table) -> pa.Table:
     """A slice would be pickled with the whole of its buffers."""
-    return table.take(pa.array(range(len(table)), pa.int64()))
+    return table.take(np.arange(len(table)))
 
 
 class Frame(ABC):
     name: str
     schema: pa.Schema
     """With each struct's fields as columns, such as user.name."""
+    is_streaming = False
 
     @abstractmethod
     def select(self, session: Session, positions: Sequence[int], room: float) -> Selection:

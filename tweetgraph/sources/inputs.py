@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +32,8 @@ class InputFile:
     """The path is in the driver's scratch space, which a cluster's executors cannot see."""
     partition: tuple[tuple[str, str | None], ...] = ()
     """The columns that its folders give, such as day=2024-03-01."""
+    place_of: Callable[[int], str] | None = None
+    """Where each line came from, if the file is of our own making."""
 
     @cached_property
     def _suffixes(self) -> tuple[str, str | None]:
@@ -77,6 +80,10 @@ class InputFile:
 
 def is_uri(name: str) -> bool:
     return bool(re.match(r"[A-Za-z][\w+.-]+:/", name)) and not name.startswith("file:")
+
+
+def is_topic(name: str) -> bool:
+    return name.startswith("kafka://")
 
 
 def local_path(name: str) -> Path:

@@ -55,7 +55,8 @@ class Ledger:
             with source.file.open() as stream:
                 above = read_blocks(source.file, stream, CHUNK_BYTES, 0, source.layout.start.offset)
                 line += sum(block.count(b"\n") for block in above)
-        return Fault(source.file.name, line, finding, source.layout.unit)
+        place = source.file.place_of(line) if source.file.place_of else None
+        return Fault(source.file.name, line, finding, source.layout.unit, place)
 
     def account(self, bad_kinds: list[Kind], *, skip: bool) -> Counter[str]:
         """Count every line that gave no row. Bad ones stop the job, unless they are skipped."""

@@ -19,9 +19,11 @@ from tweetgraph.sources.inputs import InputFile, encoding_named, is_uri, local_p
 from tweetgraph.sources.table_folders import TableFolders
 
 STANDARD_INPUT = "standard input"
+OUR_FOLDER = re.compile(r"\.tweetgraph-(?:(\d+)-parts|manifest\.json)")
+"""Names a folder that tweetgraph wrote."""
 # What Spark, Hadoop and tweetgraph write beside every output, which is not worth a word.
 _MARKER = re.compile(
-    r"(^|/)(\..*\.crc|_SUCCESS|\.tweetgraph-manifest\.json|_(common_)?metadata"
+    rf"(^|/)(\..*\.crc|_SUCCESS|{OUR_FOLDER.pattern}|_(common_)?metadata"
     r"|_(started|committed)_[^/]*)$|(^|/)(_delta_log|_spark_metadata)/"
 )
 _HIDDEN = re.compile(r"(^|/)(\.[^/]*|~\$[^/]*|__MACOSX|Thumbs\.db|desktop\.ini)(/|$)")

@@ -167,7 +167,7 @@ def _file_reader(
         if source.file.path is None:
             source = replace(source, file=source.file.fetched(session))
         if source.file.is_copy and not in_process and not session.settings.is_local:
-            session.spark.sparkContext.addFile(str(source.file.path))
+            session.executors.add_file(str(source.file.path))
         for split in plan_splits(number, source, split_bytes, whole=number in read_whole):
             if split.size > room or not tasks:
                 tasks.append([])

@@ -17,16 +17,11 @@ from pyspark.sql import functions as F
 from tweetgraph.kernels.compiled import unpack_strings
 from tweetgraph.session import Session
 from tweetgraph.sources.splits import Digest, Piece, Source, Split, parse_split
-from tweetgraph.workers.dataframes import FrameTables
+from tweetgraph.spark.sql_types import quoted, spark_type
 from tweetgraph.workers.executors import SparkParts
 from tweetgraph.workers.parts import Parts
 
 T = TypeVar("T")
-_SPARK_TYPES = {
-    **dict.fromkeys([pa.string(), pa.large_string(), pa.string_view()], "string"),
-    **{pa.int8(): "byte", pa.int16(): "short", pa.int32(): "int", pa.int64(): "long"},
-    **{pa.float32(): "float", pa.float64(): "double", pa.bool_(): "boolean", pa.date32(): "date"},
-}
 
 
 def is_readable_by_spark(source: Source) -> bool:
@@ -36,20 +31,9 @@ def is_readable_by_spark(source: Source) -> bool:
     is_unpackable = not file.compression or file.name.endswith((".gz", ".bz2"))
     if layout.stored:
         is_flat = layout.stored.kind == "Parquet" and not layout.stored.is_nested
-        return has_usual_name and is_flat and all(map(_spark_type, layout.stored.types))
+        return has_usual_name and is_flat and all(map(spark_type, layout.stored.types))
     is_lines = not (layout.multiline_separator or layout.document) and file.encoding == "utf-8"
     return has_usual_name and is_unpackable and is_lines and layout.start.offset < 1 << 16
-
-
-def _spark_type(kind: pa.DataType) -> str | None:
-    """None for those that Spark refuses or changes, such as nanoseconds and unsigned integers."""
-    if pa.types.is_dictionary(kind):
-        return _spark_type(kind.value_type)
-    if pa.types.is_timestamp(kind) and kind.unit != "ns":
-        return "timestamp" if kind.tz else "timestamp_ntz"
-    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        return "array<string>" if _spark_type(kind.value_type) == "string" else None
-    return _SPARK_TYPES.get(kind)
 
 
 def pieces(
@@ -72,11 +56,11 @@ def pieces(
     def columns_of(source: Source) -> list[tuple[str, str]]:
         if not (stored := source.layout.stored):
             return []
-        names = ("`" + name.replace("`", "``") + "`" for name in stored.columns)
-        return list(zip(names, map(str, map(_spark_type, stored.types)), strict=True))
+        types = map(str, map(spark_type, stored.types))
+        return list(zip(map(quoted, stored.columns), types, strict=True))
 
     place = [F.col(f"_metadata.file_{name}") for name in ("path", "block_start", "block_length")]
-    rdds = []
+    executors, rdds = session.classic_executors, []
     for columns, alike in groupby(sorted(sources.values(), key=columns_of), key=columns_of):
         uris = [source.file.name for source in alike]
         if columns:
@@ -86,8 +70,8 @@ def pieces(
         else:
             # As binary, because the parser must see bytes that are not UTF-8 as they are.
             frame = session.spark.read.text(uris).select(*place, F.col("value").cast("binary"))
-        rdds.append(FrameTables(session.executors, frame).on_executors().map_partitions(parse).rdd)
-    return SparkParts(session.executors, session.executors.context.union(rdds))
+        rdds.append(executors.from_frame(frame, parse).rdd)
+    return SparkParts(executors, executors.context.union(rdds))
 
 
 def _runs(tables: Iterator[pa.Table]) -> Iterator[tuple[tuple[str, int, int], pa.Table]]:

@@ -7,9 +7,13 @@ from typing import Any, Literal
 
 from pyspark.sql import SparkSession
 
+from tweetgraph.spark.connect import require_classic
+
 
 class HadoopPath:
     def __init__(self, spark: SparkSession, uri: str) -> None:
+        advice = "Read it as sql:SELECT * FROM parquet.`URI`, and write a path or table:NAME."
+        require_classic(spark, uri, advice)
         self.spark = spark
         self._package: Any = spark._jvm.org.apache.hadoop.fs  # type: ignore[union-attr]
         self._path = self._package.Path(uri)

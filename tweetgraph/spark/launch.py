@@ -29,7 +29,8 @@ def jvm_settings(settings: Settings, scratch: Path) -> dict[str, str]:
         ours = f'-Dlog4j2.configurationFile={logging.as_uri()} "-Djava.io.tmpdir={scratch}"'
         key = "spark.driver.defaultJavaOptions"
         values[key] = f"{ours} {values.get(key, '')}"
-        values.setdefault("spark.sql.warehouse.dir", (scratch / "warehouse").as_uri())
+        if values.get("spark.sql.catalogImplementation") != "hive":
+            values.setdefault("spark.sql.warehouse.dir", (scratch / "warehouse").as_uri())
     return values
 
 
@@ -55,7 +56,8 @@ def write_code_archive(folder: Path) -> Path:
 
     with zipfile.ZipFile(folder / CODE_ARCHIVE, "w") as archive:
         for name, item in entries(files("tweetgraph"), "tweetgraph"):
-            archive.writestr(name, item.read_bytes())
+            # With no date, since Spark Connect refuses other bytes under a name that it has.
+            archive.writestr(zipfile.ZipInfo(name), item.read_bytes())
     return folder / CODE_ARCHIVE
 
 

@@ -17,15 +17,36 @@ from pyspark.sql import SparkSession
 
 from tweetgraph.errors import TweetgraphError
 from tweetgraph.settings import Settings
+from tweetgraph.spark.connect import connected
 from tweetgraph.spark.java import java_problem
 from tweetgraph.spark.launch import jvm_environment, jvm_settings, root_cause
 
 
 @contextmanager
 def started_spark(settings: Settings, scratch: Path) -> Iterator[SparkSession]:
+    if settings.remote:
+        with _explained(), connected(settings) as spark:
+            yield spark
+    else:
+        with _classic(settings, scratch) as spark:
+            yield spark
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (Py4JError, PySparkException) as error:
+        reason = f"Spark failed: {root_cause(str(error))}\nSet TWEETGRAPH_TRACE=1 for the trace."
+        raise TweetgraphError(reason) from error
+
+
+@contextmanager
+def _classic(settings: Settings, scratch: Path) -> Iterator[SparkSession]:
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ  # spark-submit has started the JVM
     log = scratch / "spark.log"
     os.environ.update(jvm_environment(settings))
+    os.environ.pop("SPARK_REMOTE", None)  # --master has won over it
     if is_submitted:
         SparkContext._ensure_initialized()
     conf = SparkConf(loadDefaults=is_submitted)
@@ -36,18 +57,16 @@ def started_spark(settings: Settings, scratch: Path) -> Iterator[SparkSession]:
     if not is_submitted:
         _launch_jvm(conf, log)
     try:
-        spark = SparkSession.builder.config(conf=conf).getOrCreate()
-        # PySpark's own handler would turn Ctrl-C into a failed call on a busy connection.
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-        try:
-            yield spark
-        finally:
-            with suppress(Exception):  # a JVM that died must not hide why
-                spark.stop()
-    except (Py4JError, PySparkException) as error:  # its text can be had only while the JVM lives
-        reason = f"Spark failed: {root_cause(str(error))}\nSet TWEETGRAPH_TRACE=1 for the trace."
-        raise TweetgraphError(reason) from error
+        with _explained():  # an error's text can be had only while the JVM lives
+            spark = SparkSession.builder.config(conf=conf).getOrCreate()
+            # PySpark's own handler would turn Ctrl-C into a failed call on a busy connection.
+            if threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+            try:
+                yield spark
+            finally:
+                with suppress(Exception):  # a JVM that died must not hide why
+                    spark.stop()
     finally:
         if not is_submitted:
             _stop_jvm()

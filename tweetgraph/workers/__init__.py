@@ -1,1 +1,1 @@
-"""Where work runs: the driver's threads or Spark's executors, behind one interface."""
+"""Where work runs: threads, or executors of classic Spark or Connect, behind one interface."""

@@ -1,33 +1,40 @@
-"""Spark's executors as workers: Parts over an RDD, so Spark schedules, retries and recovers."""
+"""Classic Spark's executors as workers: Parts over an RDD, which Spark retries and recovers."""
 
 from __future__ import annotations
 
-import gc
-import sys
+import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+import pyarrow as pa
 from pyspark import RDD, SparkContext, StorageLevel
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
+from tweetgraph.settings import Settings
 from tweetgraph.spark.launch import CODE_ARCHIVE, write_code_archive
+from tweetgraph.workers.dataframes import ITEMS, decoded, encoded, end_task, pickled
 from tweetgraph.workers.parts import Parts, Shared, Workers
+from tweetgraph.workers.shared_folder import SharedFolder
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 
 class Executors(Workers):
-    def __init__(self, spark: SparkSession, cleanup: ExitStack, *, is_local: bool) -> None:
+    def __init__(
+        self, spark: SparkSession, cleanup: ExitStack, settings: Settings, scratch: Path
+    ) -> None:
         """What they keep is released when `cleanup` closes."""
         self.spark, self.cleanup = spark, cleanup
         self.context = context = spark.sparkContext
         self.count = context.defaultParallelism
-        if not is_local:
+        # A result is copied several times in the driver's heap, beside the round's broadcast.
+        self.wave_bytes = settings.heap // 12
+        self.folder = SharedFolder(str(scratch)) if settings.is_local else None
+        if not settings.is_local:
             _ship_code(context)
 
     def spread(self, items: Sequence[T]) -> SparkParts[T]:
@@ -40,7 +47,21 @@ class Executors(Workers):
             yield broadcast
         finally:
             with suppress(Exception):  # a JVM that died must not hide why
-                broadcast.destroy()
+                broadcast.destroy(blocking=True)  # or the next would need room beside it
+
+    def add_file(self, path: str) -> None:
+        self.context.addFile(path)
+
+    def from_frame(
+        self, frame: DataFrame, function: Callable[[Iterator[pa.Table]], Iterable[T]]
+    ) -> SparkParts[T]:
+        """What `function` makes of each partition's tables."""
+        return SparkParts(self, pickled(frame, function).rdd.map(lambda row: pickle.loads(row[0])))
+
+    def to_frame(self, tables: SparkParts[pa.Table], schema: pa.Schema) -> DataFrame:
+        """The tables must outlive the frame."""
+        rows = tables.rdd.flatMap(lambda table: encoded(table, schema))
+        return decoded(self.spark.createDataFrame(rows, ITEMS), schema)
 
 
 def _ship_code(context: SparkContext) -> None:
@@ -48,12 +69,6 @@ def _ship_code(context: SparkContext) -> None:
         # Spark serves the file to executors that join later, so it lives as long as the context.
         folder = Path(tempfile.mkdtemp(dir=context._temp_dir))
         context.addPyFile(str(write_code_archive(folder)))
-
-
-@cache
-def _freeze_imports(_modules_loaded: int) -> None:
-    """A worker collects garbage after every task, and walking Numba's objects outlasts a round."""
-    gc.freeze()
 
 
 class SparkParts(Parts[T]):
@@ -64,7 +79,7 @@ class SparkParts(Parts[T]):
     def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> SparkParts[U]:
         def task(items: Iterable[T]) -> Iterator[U]:
             yield from function(iter(items))
-            _freeze_imports(len(sys.modules))
+            end_task()
 
         return SparkParts(self.executors, self.rdd.mapPartitions(task))
 
@@ -83,9 +98,10 @@ class SparkParts(Parts[T]):
     def collect(self) -> list[T]:
         return self.rdd.collect()
 
-    def stream(self) -> Iterator[T]:
+    def stream(self, size: int = 0) -> Iterator[T]:
         context, partitions = self.executors.context, range(self.rdd.getNumPartitions())
-        wave = max(8, context.defaultParallelism)
+        affordable = len(partitions) * self.executors.wave_bytes // max(1, size)
+        wave = max(1, min(affordable, max(8, context.defaultParallelism)))
         for first in partitions[::wave]:
             yield from context.runJob(self.rdd, iter, list(partitions[first : first + wave]))
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -15,6 +16,18 @@ U = TypeVar("U")
 T_co = TypeVar("T_co", covariant=True)
 Key: TypeAlias = tuple[int, int, int]
 """An item's place in the input: its file, its split's start, and its number in the split."""
+Partition: TypeAlias = Callable[[], Iterable[T]]
+"""Computes its items when it is called."""
+
+
+def mapped(
+    function: Callable[[Iterator[T]], Iterable[U]], partitions: list[Partition[T]]
+) -> list[Partition[U]]:
+    return [partial(_apply, function, partition) for partition in partitions]
+
+
+def _apply(function: Callable[[Iterator[T]], Iterable[U]], partition: Partition[T]) -> Iterable[U]:
+    return function(iter(partition()))
 
 
 class Shared(Protocol[T_co]):
@@ -36,8 +49,8 @@ class Parts(ABC, Generic[T]):
     def release(self) -> None: ...
 
     @abstractmethod
-    def stream(self) -> Iterator[T]:
-        """Yield the items in order, holding only a few partitions at a time."""
+    def stream(self, size: int = 0) -> Iterator[T]:
+        """Yield the items in order, a few partitions at a time. `size` is their bytes, if known."""
 
     @abstractmethod
     def shuffle(self: Parts[tuple[int, U]], count: int) -> Parts[list[U]]:

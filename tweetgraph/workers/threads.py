@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from tweetgraph.workers.parts import Parts, Shared, Workers
+from tweetgraph.workers.parts import Partition, Parts, Shared, Workers, mapped
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -40,15 +40,12 @@ class Threads(Workers):
 
 
 class _ThreadParts(Parts[T]):
-    def __init__(self, threads: Threads, partitions: list[Callable[[], Iterable[T]]]) -> None:
+    def __init__(self, threads: Threads, partitions: list[Partition[T]]) -> None:
         self._threads = threads
         self._partitions = partitions
 
     def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> Parts[U]:
-        def mapped(partition: Callable[[], Iterable[T]]) -> Iterable[U]:
-            return function(iter(partition()))
-
-        return _ThreadParts(self._threads, [partial(mapped, each) for each in self._partitions])
+        return _ThreadParts(self._threads, mapped(function, self._partitions))
 
     def keep(self) -> Parts[T]:
         # One partition an item, so that the chunks of one gzip file go on in parallel.
@@ -57,14 +54,14 @@ class _ThreadParts(Parts[T]):
     def release(self) -> None:
         self._partitions = []
 
-    def stream(self) -> Iterator[T]:
+    def stream(self, size: int = 0) -> Iterator[T]:
         return self._run(ahead=2 * self._threads.count)
 
     def collect(self) -> list[T]:
         return list(self._run(ahead=len(self._partitions)))
 
     def _run(self, ahead: int) -> Iterator[T]:
-        def compute(partition: Callable[[], Iterable[T]]) -> list[T]:
+        def compute(partition: Partition[T]) -> list[T]:
             return list(partition())
 
         threads, total = self._threads, len(self._partitions)

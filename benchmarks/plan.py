@@ -13,6 +13,7 @@ ANALYSES = {
     "communities": "NetworKit",
     "recommend": "igraph",
     "stats": "igraph",
+    "scores": "igraph",
 }
 TWEETS, FEW_TWEETS = "tweets-4000000", "tweets-400000"
 POST_JOBS = ("wordcount", "hashtags", "network")

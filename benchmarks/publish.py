@@ -274,7 +274,7 @@ def _chart(r: Results) -> None:
 
 
 def publish(saved: dict[str, list[dict]]) -> None:
-    results, page = Results(saved), PAGE.read_text(encoding="utf-8")
+    results = Results(saved)
     for make in (
         _large,
         _computing,
@@ -291,12 +291,14 @@ def publish(saved: dict[str, list[dict]]) -> None:
         _frames,
         _growth,
     ):
-        name = make.__name__.lstrip("_")
-        between_marks = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
         results.lacks_one = False
         made = make(results)
         if not results.lacks_one:  # else the table of an earlier, fuller run stays
-            page = re.sub(between_marks, f"{made}\n", page, count=1)
+            write_table(make.__name__.lstrip("_"), made)
             if make is _large:
                 _chart(results)
-    PAGE.write_text(page, encoding="utf-8")
+
+
+def write_table(name: str, text: str) -> None:
+    between_marks = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
+    PAGE.write_text(re.sub(between_marks, f"{text}\n", PAGE.read_text("utf-8"), count=1), "utf-8")

@@ -88,6 +88,7 @@ def _ours(tool: str, path: Path, output: Path, source: str, jobs: tuple[str, ...
         "recommend": {"for": source},
         "pagerank": {"iterations": 20},
         "hashtags": {"name": "wordcount", "kind": "hashtags"},
+        "scores": {"samples": 256},
         "strong": {"name": "components", "strong": True},
     }
     lines = []

@@ -46,6 +46,8 @@ class Graph(ABC):
     def __init__(self, session: Session, rows: Rows, options: LoadOptions, engine: Engine) -> None:
         self.session, self.options, self.engine = session, options, engine
         self.id_type, self.left_out = rows.id_type, rows.left_out
+        self.call: ExitStack = session
+        """Releases what an algorithm keeps for its result."""
         self.files: list[InputFile] = []
         self.name_files: list[InputFile] = []
 
@@ -60,7 +62,9 @@ class Graph(ABC):
 
     def for_one_call(self, call: ExitStack) -> Self:
         """The graph, with what its algorithms store on Spark released when `call` closes."""
-        return self
+        other = copy(self)
+        other.call = call
+        return other
 
     @abstractmethod
     def _has(self, user: UserId) -> bool: ...

@@ -32,6 +32,10 @@ class Engine:
             "one block in the driver" if self.blocks == 1 else f"{self.blocks} blocks on executors"
         )
 
+    def is_on_executors(self, settings: Settings) -> bool:
+        """For work that each of them could do a share of, given the whole graph."""
+        return self.blocks != 1 or not settings.has_own_machine
+
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}"
 
@@ -77,6 +81,13 @@ def require_room(
             f"For {engine.rows:,.0f} rows {job} needs {what if need else 'more room'}, and "
             f"{format_bytes(settings.memory)} is at hand. "
             f"Use {'--engine graphframes' if needs.graphframes else 'a larger driver'}."
+        )
+    need = engine.rows * needs.on_each_executor
+    if engine.is_on_executors(settings) and need > settings.task_memory:
+        raise TooLarge(
+            f"For {engine.rows:,.0f} rows {job} needs the whole graph in every task, about "
+            f"{format_bytes(need)}, and each has {format_bytes(settings.task_memory)}. Raise "
+            "spark.executor.memoryOverhead, or lower spark.executor.cores."
         )
 
 

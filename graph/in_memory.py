@@ -28,5 +28,6 @@ def friend_matrix(graph: BlockGraph) -> Matrix:
 
 def lowest_of_each(groups: Vector) -> Vector:
     """Label each user's group by its lowest member."""
-    _, lowest, inverse = np.unique(groups, return_index=True, return_inverse=True)
-    return lowest[inverse]
+    lowest = np.full(groups.max() + 1, len(groups))
+    np.minimum.at(lowest, groups, np.arange(len(groups)))
+    return lowest[groups]

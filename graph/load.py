@@ -52,7 +52,7 @@ def load_graph(
         detected = [(head.file, edge_layout(head, options)) for head in heads]
         layouts, sources = [layout for _, layout in detected], [Source(*pair) for pair in detected]
         require_agreement(sources, options)
-    named = _name_sources(session, names, options, room)
+    named = name_sources(session, names, options, room)
     session.say(f"Reading {describe(sources)}{f', and {describe(named)}' if named else ''}.")
     _require_room_for_declared(session, max(each.declared_users for each in layouts), options)
 
@@ -103,9 +103,7 @@ def load_graph(
     return graph
 
 
-def _name_sources(
-    session: Session, names: Input, options: LoadOptions, room: float
-) -> list[Source]:
+def name_sources(session: Session, names: Input, options: LoadOptions, room: float) -> list[Source]:
     if isinstance(names, Frame):
         return [frame_source(names, typed_names(names.columns, names.footer), session, room)]
     plain = ReadOptions()

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from tweetgraph.errors import UsageError, require_choice
 from tweetgraph.graph import formats
 from tweetgraph.graph.read.options import EdgeOptions
-from tweetgraph.options import Reading, Running, Writing
+from tweetgraph.options import Option, Options, Reading, Running, Writing
 
 MAX_BLOCKS = 10_000
 UserId: TypeAlias = int | str
@@ -43,6 +43,16 @@ class PerUserOptions(GraphOptions):
     """For a job that has a row for each user."""
 
     only: Annotated[Users, Writing("Keep this user's row.", "ID", repeats=True)] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seeded(Options):
+    seed: Annotated[int, Option("One seed gives one answer.")] = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.seed < 2**32:
+            raise UsageError(f"--seed is from 0 to {2**32 - 1}, not {self.seed}.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,11 +42,12 @@ def check_tasks(loader: Loader) -> None:
 def compute(task: Task, loader: Loader) -> Result:
     """The job's rows, with all its totals."""
     with loader.session.progress.phase("compute", f"Running {task.job.name}"):
+        lists = list(loader.lists(task))  # first, as they are short and may be refused
         graph = loader.graph(task) if task.graph else None
         # Looked up now, so that a user who is not there is refused before the work.
         only = list(map(graph.user, listed(vars(task.options).get("only")))) if graph else []
         first, *more = filter(None, [graph, loader.tweets(task) if task.tweets else None])
-        result = task.job.run(first, task.options, *more)
+        result = task.job.run(first, task.options, *more, *lists)
     users: Totals = {"users": graph.size} if graph else {}
     result = replace(result, totals={**users, **result.totals, **loader.left_out(task)})
     if graph and only:

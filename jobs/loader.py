@@ -3,8 +3,11 @@
 import glob
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
+
+import pyarrow as pa
 
 from tweetgraph import lazy
 from tweetgraph.errors import UsageError
@@ -120,6 +123,16 @@ class Loader:
             graph = lazy.graph_load.load_graph(session, edges, names, options, needs)
         graph.left_out += Counter(files_passed_over=len(passed_over + others))
         return graph
+
+    def lists(self, task: Task) -> Iterator[pa.Table]:
+        """The users or the pairs that the job is asked about, if any."""
+        for option in ("users", "pairs"):
+            if task.graph and (given := task.given(option)):
+                read = lazy.lists.read_users if option == "users" else lazy.lists.read_pairs
+                with self.session.progress.phase("load", f"Reading the {option}"):
+                    found, _ = self._found(given, task.encoding)
+                    table = read(self.session, found, task.graph.options)
+                yield table
 
     def tweets(self, task: Task) -> "lazy.tweets.Tweets":
         request = task.tweets

@@ -20,6 +20,13 @@ Given: TypeAlias = tuple[str, ...] | Frame
 """The paths that a user named, or their DataFrame."""
 LAYOUT_OPTIONS = ("format", "header", "separator", "skip_lines", "sheet")
 """Those that describe one input's files, and no other's."""
+SIDE_INPUTS = {
+    "names": "The table of users",
+    "users": "The table of users",
+    "pairs": "The table of pairs",
+    "tweets": "The table of tweets",
+}
+"""The options that name a further input, and what errors call a DataFrame there."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +105,9 @@ class Task:
     frames: Mapping[str, Frame] = field(default_factory=dict)
     """DataFrames that stand in for the files of an option, by its name."""
 
+    def __post_init__(self) -> None:
+        self.options.require_inputs(list(filter(self.given, SIDE_INPUTS)))
+
     @classmethod
     def of(cls, job: Job[Any], values: Mapping[str, Any]) -> Self:
         """From the values that the command or a run file has, by their fields' names."""
@@ -115,19 +125,19 @@ class Task:
         if not isinstance(self.options, GraphOptions):
             return None
         values = vars(self.options) | {"names": (), "weighted": self.needs.weights}
-        return GraphRequest(self.input, self._given("names"), LoadOptions.among(values))
+        return GraphRequest(self.input, self.given("names"), LoadOptions.among(values))
 
     @cached_property
     def tweets(self) -> TweetRequest | None:
         values = vars(self.options)
         if isinstance(self.options, TweetOptions):
             return TweetRequest(self.input, TweetOptions.among(values))
-        if posts := self._given("tweets"):
+        if posts := self.given("tweets"):
             own = {name: value for name, value in values.items() if name not in LAYOUT_OPTIONS}
             return TweetRequest(posts, TweetOptions.among(own))
         return None
 
-    def _given(self, option: str) -> Given:
+    def given(self, option: str) -> Given:
         return self.frames.get(option) or tuple(listed(getattr(self.options, option, None)))
 
     @property
@@ -136,8 +146,8 @@ class Task:
 
     @property
     def path_groups(self) -> list[tuple[str, ...]]:
-        """The paths of the edges, of the users' names and of the posts, as far as it has them."""
-        groups = (self.input, self._given("names"), self._given("tweets"))
+        """The paths of each of its inputs."""
+        groups = (self.input, *map(self.given, SIDE_INPUTS))
         return [group for group in groups if isinstance(group, tuple) and group]
 
     @property

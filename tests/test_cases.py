@@ -36,9 +36,14 @@ def variants():
             ways[ON_SPARK] = portable if case["area"] == "text" else []
         elif case["area"] not in ("input", "reading"):
             ways = {"--blocks 1": portable, "--blocks 3": portable}
-            if job != "communities":
+            if case["area"] == "analyses":  # test_analyses.py runs each of them on executors
+                ways = {
+                    "--blocks 1": [pytest.mark.portable],
+                    "--blocks 3": [pytest.mark.exhaustive],
+                }
+            if job != "communities" and case["area"] != "analyses":
                 ways["--engine graphframes"] = portable if is_common else [pytest.mark.exhaustive]
-        if case["area"] in ("graph", "beyond", "text"):
+        if case["area"] in ("graph", "beyond", "analyses", "text"):
             on_executors = ON_SPARK if ON_SPARK in ways else "--blocks 3"
             is_quick = case["name"].startswith(ON_CONNECT)
             ways["--remote URL"] = []

@@ -22,6 +22,12 @@ ONLY_FOR_FILES = {"output", "overwrite", "top", "shards", "follow", "once", "che
 ONLY_FOR_RUNS = {"json", "quiet", "master", "remote", "conf"}
 # For each job: the options that it must have, some that change its answer, and one that is wrong.
 JOBS = {
+    "betweenness": ({}, {"samples": 9, "seed": 2}, {"samples": "most"}),
+    "closeness": ({}, {"samples": 9}, {"seed": -1}),
+    "hits": ({}, {"tolerance": 0.01}, {"max-iterations": 1}),
+    "scores": ({}, {"measures": "core,hub"}, {"measures": "core,core"}),
+    "similar": ({"for": 1}, {"undirected": True}, {"for": "nobody"}),
+    "subgraph": ({}, {"around": 1, "hops": 2, "mutual": True}, {"min-core": -1}),
     "communities": ({}, {"seed": 4, "resolution": 3}, {"resolution": 0}),
     "components": ({}, {"strong": True}, {"only": ["nobody"]}),
     "cores": ({}, {"only": [1, 2]}, {"blocks": 0}),
@@ -121,7 +127,8 @@ def test_the_same_options_and_defaults_every_way(tweetgraph, job):
     _, *parameters = inspect.signature(getattr(tg, job)).parameters.values()
     flag_of = {keyword: flag for flag, keyword in KEYWORDS.items()}
     defaults = {flag_of.get(p.name, p.name.replace("_", "-")): p.default for p in parameters}
-    defaults.pop("users", None)
+    if job != "subgraph":
+        defaults.pop("users", None)
     assert defaults.keys() == flags - ONLY_FOR_RUNS - (set() if job == "report" else ONLY_FOR_FILES)
     stated = {flag: str(d) for flag, d in defaults.items() if type(d) in (int, float, str)}
     assert dict(re.findall(r"--([a-z-]+)(?:(?! --).)*?\[default: (.*?)\]", shown)) == stated

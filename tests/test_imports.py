@@ -88,5 +88,5 @@ def test_the_two_lists_of_late_imports_agree():
 def test_a_job_imports_only_the_libraries_that_it_uses(words, own):
     script = f"import sys, tweetgraph.jobs.main as m; m.run({words.split()}); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    others = {"pyspark", "duckdb", "matplotlib", "networkx", "narwhals", "regex", "sknetwork"}
+    others = {"pyspark", "duckdb", "matplotlib", "networkx", "narwhals", "regex"}
     assert loaded & others == own

@@ -31,14 +31,15 @@ def column(table, name):
 WITHOUT_JAVA = """
 import sys, networkx as nx, pandas as pd, polars as pl, pyarrow as pa, tweetgraph as tg
 from tweetgraph.jobs.catalog import NAMES
-edges = {"src": [1, 2, 3], "dst": [2, 3, 1], "weight": [1, 1, 1]}
+edges = {"src": [1, 2, 3, 1, 3], "dst": [2, 3, 1, 4, 5], "weight": [1, 1, 1, 1, 1]}
 posts = {"user": ["ann"], "text": ["hi @bo"]}
 extra = {"separation": [1], "dijkstra": [1], "recommend": [1], "report": ["r.html"]}
+extra["similar"] = [2]
 for job in NAMES:
     is_text = job in ("wordcount", "median", "network")
     tables = [kind(posts if is_text else edges) for kind in (pd.DataFrame, pl.DataFrame, pa.table)]
     answers = []
-    for given in tables + ([] if is_text else [nx.DiGraph([(1, 2), (2, 3), (3, 1)])]):
+    for given in tables + ([] if is_text else [nx.DiGraph(zip(edges["src"], edges["dst"]))]):
         options = {"overwrite": True} if job == "report" else {}
         result = getattr(tg, job)(given, *extra.get(job, []), **options)
         assert type(result) is (pd.DataFrame if isinstance(given, nx.Graph) else type(given))

@@ -130,7 +130,7 @@ def test_twitter_analyses(tweetgraph, data):
     assert found["reciprocity"] == pytest.approx(0.48168, abs=1e-5)
     assert found["effective_diameter"] == pytest.approx(4.5, abs=0.15)  # SNAP's, also sampled
     tweetgraph.rows(f"communities {path}")
-    assert tweetgraph.totals["modularity"] >= 0.80
+    assert tweetgraph.totals["modularity"] >= 0.810 - 0.002
 
 
 @engines()

@@ -100,7 +100,8 @@ def test_a_later_job_reads_an_earlier_ones_table(tweetgraph, social):
 @pytest.mark.exhaustive
 def test_the_commands_own_catalog_outlasts_the_run(tweetgraph):
     write("t.csv", "user,text\nann,hi @bo\n")
-    subprocess.run([COMMAND, "network", "t.csv", "-o", "table:m"], check=True)
+    for job in ("wordcount", "network"):
+        subprocess.run([COMMAND, job, "t.csv", "-o", "table:m", "--overwrite"], check=True)
     subprocess.run([COMMAND, "components", "table:m", "-o", "c.txt"], check=True)
     assert Path("c.txt").read_text() == "ann\tann\nbo\tann\n"
 

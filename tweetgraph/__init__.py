@@ -15,15 +15,21 @@ if TYPE_CHECKING:
     from tweetgraph.api.public import read_graph as read_graph
     from tweetgraph.api.public import read_tweets as read_tweets
     from tweetgraph.api.public import with_result as with_result
+    from tweetgraph.graph.algorithms.betweenness import betweenness as betweenness
+    from tweetgraph.graph.algorithms.closeness import closeness as closeness
     from tweetgraph.graph.algorithms.communities import communities as communities
     from tweetgraph.graph.algorithms.components import components as components
     from tweetgraph.graph.algorithms.cores import cores as cores
     from tweetgraph.graph.algorithms.degrees import degrees as degrees
     from tweetgraph.graph.algorithms.dijkstra import dijkstra as dijkstra
+    from tweetgraph.graph.algorithms.hits import hits as hits
     from tweetgraph.graph.algorithms.pagerank import pagerank as pagerank
     from tweetgraph.graph.algorithms.recommend import recommend as recommend
+    from tweetgraph.graph.algorithms.scores import scores as scores
     from tweetgraph.graph.algorithms.separation import separation as separation
+    from tweetgraph.graph.algorithms.similar import similar as similar
     from tweetgraph.graph.algorithms.stats import stats as stats
+    from tweetgraph.graph.algorithms.subgraph import subgraph as subgraph
     from tweetgraph.graph.algorithms.triangles import triangles as triangles
     from tweetgraph.jobs.report.job import report as report
     from tweetgraph.text.algorithms.median import median as median

@@ -30,6 +30,8 @@ class Needs:
     weights: bool = False
     whole_graph: int = 0
     """If it must be in one process: the peak bytes for each row read."""
+    on_each_executor: int = 0
+    """If executors share its work: the bytes for each row that every task there needs."""
     graphframes: bool = False
     """Whether each of its steps can run on GraphFrames too."""
 
@@ -59,7 +61,8 @@ class Job(Generic[P]):
 
     def run(self, loaded: object, options: Options, *more: object) -> Result:
         """The declared columns, then the users' names if there are any."""
-        result, columns = self.algorithm(loaded, options, *more), self.columns
+        result = self.algorithm(loaded, options, *more)
+        columns = result.columns or self.columns
 
         def shaped(table: pa.Table) -> pa.Table:
             has_names = "id" in columns and "name" in table.column_names

@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     import python_calamine as calamine
     import scipy.sparse as sparse
     import scipy.sparse.csgraph as csgraph
-    import sknetwork.clustering as clustering
     import tldextract
 
     import tweetgraph.api.on_spark as api_on_spark
     import tweetgraph.api.public as api
     import tweetgraph.graph.graphframes.engine as graphframes_engine
+    import tweetgraph.graph.lists as lists
     import tweetgraph.graph.load as graph_load
     import tweetgraph.jobs.cli as cli
     import tweetgraph.jobs.report.page as page
@@ -59,11 +59,11 @@ else:
         "calamine": "python_calamine",
         "sparse": "scipy.sparse",
         "csgraph": "scipy.sparse.csgraph",
-        "clustering": "sknetwork.clustering",
         "tldextract": "tldextract",
         "api_on_spark": "tweetgraph.api.on_spark",
         "api": "tweetgraph.api.public",
         "graphframes_engine": "tweetgraph.graph.graphframes.engine",
+        "lists": "tweetgraph.graph.lists",
         "graph_load": "tweetgraph.graph.load",
         "cli": "tweetgraph.jobs.cli",
         "page": "tweetgraph.jobs.report.page",

@@ -120,6 +120,9 @@ class Options:
                 raise UsageError(f"--{parameter.flag} is needed. {parameter.option.help}")
         return cls(**{p.name: values[p.name] for p in cls.parameters() if p.name in values})
 
+    def require_inputs(self, given: Collection[str]) -> None:
+        """A check that depends on which options name an input, as a file or as a table."""
+
     def refuse(self, names: Collection[str], reason: str) -> None:
         """Raise if one of these has been given."""
         for parameter in self.parameters():

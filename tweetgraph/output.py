@@ -10,6 +10,7 @@ from tweetgraph.settings import Settings
 
 FILE_FORMATS = (".tsv", ".csv", ".jsonl", ".txt")
 FOLDER_FORMATS = (".parquet", "")
+GRAPH_FORMATS = (".gexf", ".graphml")
 TABLE = "table:"
 MAX_SHARDS = 100_000
 
@@ -77,6 +78,14 @@ class StreamedOutput(Output):
             self.require_format(FILE_FORMATS)
         else:
             raise UsageError("A stream needs --checkpoint DIR and -o FILE.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphOutput(Output):
+    output: Annotated[
+        str | None, Writing(".gexf or .graphml for the graph, or any table.", "PATH", is_path=True)
+    ] = None
+    formats = (*GRAPH_FORMATS, *Output.formats)
 
 
 @dataclass(frozen=True, kw_only=True)

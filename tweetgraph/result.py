@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,6 +10,13 @@ import pyarrow.compute as pc
 from tweetgraph.workers.parts import Parts
 
 Totals: TypeAlias = dict[str, int | float | str | bool | None]
+
+
+class Links(NamedTuple):
+    """The edges between a result's users, for a graph file."""
+
+    tables: Callable[[], Parts[pa.Table]]
+    is_directed: bool
 
 
 @dataclass
@@ -28,6 +35,9 @@ class Result:
     """HTML to write in place of the rows."""
     plain: Callable[[pa.Table], pa.Table] | None = None
     """What a .txt file holds, where that is not every column."""
+    columns: tuple[str, ...] | None = None
+    """Where its options make them other than those that the job declares."""
+    links: Links | None = None
 
     def top(self, count: int) -> pa.Table:
         ranking = self.ranking

@@ -133,4 +133,5 @@ class _Step(Session):
         self._parent, self.progress, self.threads = parent, parent.progress, parent.threads
 
     def start_spark(self) -> SparkSession:
-        return self._parent.spark
+        spark, self.settings = self._parent.spark, self._parent.settings
+        return spark

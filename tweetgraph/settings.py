@@ -68,7 +68,8 @@ class Settings:
 
     @classmethod
     def for_new_session(cls, given: Mapping[str, str], *, with_site: bool = True) -> "Settings":
-        remote = given.get("spark.remote") or os.environ.get("SPARK_REMOTE")
+        usual = os.environ.get("SPARK_REMOTE", "")  # it may be local[*], as we are already
+        remote = given.get("spark.remote") or (usual if usual.startswith("sc://") else None)
         if "spark.remote" in given and "spark.master" in given:
             raise UsageError("Give --master or --remote, not both.")
         if remote and "spark.master" not in given:
@@ -125,6 +126,16 @@ class Settings:
     @property
     def heap(self) -> int:
         return self.amount("spark.driver.memory", "m") or 1 << 30
+
+    @property
+    def task_memory(self) -> int:
+        """The bytes that Python may use for one task on an executor."""
+        if self.is_local:
+            return self.memory // self.cores
+        heap = self.amount("spark.executor.memory", "m") or 1 << 30
+        overhead = self.amount("spark.executor.memoryOverhead", "m") or heap
+        allowed = self.amount("spark.executor.pyspark.memory", "m") or overhead
+        return allowed // (self.amount("spark.executor.cores") or 1)
 
     @property
     def _granted(self) -> int:

@@ -9,6 +9,7 @@ import sys
 import time
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -82,6 +83,8 @@ def igraph(edges: Edges, job: str) -> pa.Table:
 
     pairs = np.column_stack(edges.distinct(undirected=False))
     graph = ig.Graph(len(edges.ids), pairs, directed=True)
+    if job == "scores":
+        return _scores(edges, graph)
     if job == "recommend":
         scores = np.array(graph.personalized_pagerank(reset_vertices=[edges.source]))
         hops = np.array(graph.distances(edges.source)[0])
@@ -98,6 +101,34 @@ def igraph(edges: Edges, job: str) -> pa.Table:
     graph.distances(list(range(16)))
     figures["avg_clustering"] = graph.transitivity_avglocal_undirected("zero")
     return pa.table({"name": list(figures), "value": [float(v) for v in figures.values()]})
+
+
+def _scores(edges: Edges, graph: Any) -> pa.Table:
+    sources = np.random.default_rng(0).permutation(len(edges.ids))[:256].tolist()
+    simple = graph.as_undirected().simplify()
+    clustering, degree = (
+        np.array(simple.transitivity_local_undirected(mode="zero")),
+        np.array(simple.degree()),
+    )
+    with np.errstate(divide="ignore"):
+        nearness = sum(
+            np.nan_to_num(1 / np.array(graph.distances(source)[0]), posinf=0) for source in sources
+        )
+    columns = {
+        "followers": graph.indegree(),
+        "following": graph.outdegree(),
+        "pagerank": graph.pagerank(),
+        "component": edges.lowest_ids(graph.connected_components("weak").membership),
+        "community": edges.lowest_ids(simple.community_leiden("modularity").membership),
+        "core": simple.coreness(),
+        "triangles": np.round(clustering * degree * (degree - 1) / 2),
+        "clustering": clustering,
+        "betweenness": np.array(graph.betweenness(sources=sources)) * len(edges.ids) / len(sources),
+        "closeness": nearness / len(sources),
+        "hub": graph.hub_score(),
+        "authority": graph.authority_score(),
+    }
+    return pa.table({"id": edges.ids, **columns})
 
 
 def duckdb_median(path: str, output: Path) -> None:

@@ -21,10 +21,10 @@ from tweetgraph.errors import NotConverged, UsageError
 from tweetgraph.graph.base import Graph, Step, with_columns
 from tweetgraph.graph.blocks.blocks import Blocks
 from tweetgraph.graph.blocks.graph import BlockGraph
-from tweetgraph.graph.blocks.packing import Block, Edges, Repeats, View
+from tweetgraph.graph.blocks.packing import Edges, Repeats, View
 from tweetgraph.graph.options import PerUserOptions, UserId, Users
 from tweetgraph.job import Needs, job
-from tweetgraph.kernels.compiled import Vector, kernel
+from tweetgraph.kernels.compiled import Vector
 from tweetgraph.options import Option, listed
 from tweetgraph.result import Result
 from tweetgraph.workers.parts import Parts
@@ -116,7 +116,7 @@ class _BlockWalk:
             self.restart[[graph.number(user) for user in restarts]] = 1 / len(restarts)
 
     def step(self, update: Update) -> float:
-        inflow = self.followers.each(_inflow, self.rank * self.per_edge)
+        inflow = self.followers.sum_over_rows(self.rank * self.per_edge)
         old, self.rank = self.rank, update(inflow, self.rank[self.sinks].sum(), self.restart)
         old -= self.rank
         return float(np.abs(old, out=old).sum())
@@ -138,20 +138,3 @@ def _rescaled(graph: BlockGraph, factors: Vector) -> Blocks:
         return edges._replace(weights=edges.weights * shared.value[edges.dst])
 
     return graph.pack(graph.edges, lambda edges: scaled(view.arrange(edges)), view.repeats)
-
-
-@kernel
-def _inflow(block: Block, share: Vector) -> Vector:
-    """SciPy's product would need a stored 1.0 for every edge, which triples the memory read."""
-    _, starts, followers, weights = block
-    inflow = np.empty(len(starts) - 1)
-    for row in range(len(inflow)):
-        total = 0.0
-        if len(weights):
-            for edge in range(starts[row], starts[row + 1]):
-                total += share[followers[edge]] * weights[edge]
-        else:
-            for follower in followers[starts[row] : starts[row + 1]]:
-                total += share[np.uint32(follower)]  # unsigned: no check for a negative index
-        inflow[row] = total
-    return inflow

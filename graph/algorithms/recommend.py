@@ -13,14 +13,10 @@ import numpy as np
 
 from tweetgraph.graph.algorithms.pagerank import PageRankOptions, pagerank
 from tweetgraph.graph.base import with_columns
-from tweetgraph.graph.blocks.blocks import edges_of
 from tweetgraph.graph.blocks.graph import BlockGraph
-from tweetgraph.graph.blocks.messages import Combine, Messages
-from tweetgraph.graph.blocks.packing import Block
 from tweetgraph.graph.options import PerUserOptions, UserId
 from tweetgraph.graph.shortest_paths import distances_from
 from tweetgraph.job import job
-from tweetgraph.kernels.compiled import Vector
 from tweetgraph.options import Option
 from tweetgraph.result import Result
 
@@ -35,15 +31,10 @@ def recommend(graph: BlockGraph, options: RecommendOptions) -> Result:
     """Whom to follow, best first."""
     user = options.user
     hops = distances_from(graph.follows(), graph.number(graph.user(user)))
-    mutuals = graph.follows().reduce(_followed_by, Combine.SUM, hops == 1).astype(np.int64)
+    mutuals = graph.follows().column_totals(hops == 1).astype(np.int64)
     ranks = pagerank.run(graph, PageRankOptions(personalize=[user])).table()
     ranking = [("score", "descending"), ("id", "ascending")]
     is_new = (hops > 1) & np.isfinite(hops)
     rows = with_columns(ranks, score=ranks["rank"], mutuals=mutuals).filter(is_new).sort_by(ranking)
     remark = None if len(rows) else f"{user} reaches nobody whom they do not follow already."
     return Result(graph.session.threads.spread([rows]), {"candidates": len(rows)}, remark=remark)
-
-
-def _followed_by(block: Block, is_chosen: Vector) -> Messages:
-    edges = edges_of(block)
-    return Messages(edges.dst[is_chosen[edges.src]])

@@ -2,10 +2,9 @@
 
 Gives   (name, value). Edges are distinct pairs, self-follows included.
 Method  The other algorithms' totals. The diameters come from breadth-first searches of the
-        undirected graph, 64 at a time as the bits of one word.
+        undirected graph, by graph/search_in_bits.py.
 Limits  Above 2,048 users the diameters are estimates, from 128 or more seeded random starts.
-Source  Leskovec, Kleinberg and Faloutsos, 2007, for the 90th-percentile effective diameter;
-        Then et al., 2014, for searching in bits.
+Source  Leskovec, Kleinberg and Faloutsos, 2007, for the 90th-percentile effective diameter.
 """
 
 from collections import Counter
@@ -19,6 +18,7 @@ from tweetgraph.graph.base import Graph
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.blocks.packing import Block, Direction, View
 from tweetgraph.graph.options import GraphOptions, PerUserOptions
+from tweetgraph.graph.search_in_bits import in_words, search_together
 from tweetgraph.job import Needs, job
 from tweetgraph.kernels.compiled import Vector, kernel
 from tweetgraph.result import Result, Totals
@@ -103,44 +103,8 @@ def pairs_by_hops(graph: BlockGraph) -> Vector:
     if is_sampled(graph):
         affordable = 2**31 // (len(friends.neighbours) + 50 * graph.size) // 64 * 64
         starts = starts[: min(1024, max(128, affordable))]
-    batches = graph.session.threads.spread(
-        [starts[at : at + 64] for at in range(0, len(starts), 64)]
-    )
+    batches = graph.session.threads.spread(list(in_words(starts)))
     found: Counter[int] = Counter()
-    for counts in batches.map(lambda batch: _search_together(friends, batch)).stream():
-        found.update(dict(enumerate(counts)))
+    for counts in batches.map(lambda some: search_together(friends, some).pairs_at).stream():
+        found.update(dict(enumerate(counts.tolist())))
     return np.array([found[hops] for hops in range(len(found))])
-
-
-def _search_together(friends: Block, sources: Vector) -> list[int]:
-    seen, arriving = np.zeros((2, len(friends.starts) - 1), np.uint64)
-    arriving[sources] = np.uint64(1) << np.arange(len(sources), dtype=np.uint64)
-    frontier, queue, counts = sources, np.empty(len(seen) + 1, np.int64), []
-    while len(frontier):
-        searches = arriving[frontier]
-        seen[frontier] |= searches
-        arriving[frontier] = 0
-        counts.append(int(np.bitwise_count(searches).sum()))
-        frontier = queue[: _advance(friends, frontier, searches, seen, arriving, queue)].copy()
-    return counts
-
-
-@kernel
-def _advance(
-    friends: Block,
-    frontier: Vector,
-    searches: Vector,
-    seen: Vector,
-    arriving: Vector,
-    queue: Vector,
-) -> int:
-    """Pass each user's searches to the friends they have not seen. Returns how many were queued."""
-    queued = 0
-    for at, user in enumerate(frontier):
-        for other in friends.neighbours[friends.starts[user] : friends.starts[user + 1]]:
-            new = searches[at] & ~seen[other]
-            if new:
-                queue[queued] = other
-                queued += arriving[other] == 0
-                arriving[other] |= new
-    return queued

@@ -13,7 +13,7 @@ import numpy as np
 from tweetgraph.graph.blocks.exchange import FEW_PARTS, exchanged
 from tweetgraph.graph.blocks.messages import Combine, Messages, delivered
 from tweetgraph.graph.blocks.packing import Block, Edges, concatenate
-from tweetgraph.kernels.compiled import Vector
+from tweetgraph.kernels.compiled import Vector, kernel
 from tweetgraph.workers.parts import Parts, Workers
 
 R = TypeVar("R")
@@ -108,9 +108,19 @@ class Blocks:
     def whole(self) -> Block:
         return concatenate(list(self.parts.stream()))
 
-    def column_totals(self) -> Vector:
-        """How often each user is a neighbour, or with what weight."""
-        return self.reduce(_to_neighbours, Combine.SUM)
+    def sum_over_rows(self, values: Vector) -> Vector:
+        """For each user, the sum of their neighbours' values, each times its weight."""
+        return self.each(_sum_over_rows, values)
+
+    def row_totals(self) -> Vector:
+        """How many neighbours each user has, or with what weight."""
+        return self.each(_row_totals)
+
+    def column_totals(self, is_chosen: Vector | None = None) -> Vector:
+        """How often each user is a neighbour, or with what weight: of anyone, or of the chosen."""
+        if is_chosen is None:
+            return self.reduce(_to_neighbours, Combine.SUM)
+        return self.reduce(_from_chosen, Combine.SUM, is_chosen)
 
 
 class OneBlock(Blocks):
@@ -148,6 +158,35 @@ def edges_of(block: Block) -> Edges:
     return Edges((block.first, 0, 0), rows, *_to_neighbours(block))
 
 
+def _row_totals(block: Block) -> Vector:
+    if not len(block.weights):
+        return np.diff(block.starts)
+    edges = edges_of(block)
+    return np.bincount(edges.src - block.first, edges.weights, block.end - block.first)
+
+
+def _from_chosen(block: Block, is_chosen: Vector) -> Messages:
+    edges = edges_of(block)
+    return Messages(*edges.where(is_chosen[edges.src])[2:])
+
+
 def _to_neighbours(block: Block) -> Messages:
     span = slice(block.starts[0], block.starts[-1])
     return Messages(block.neighbours[span], block.weights[span])
+
+
+@kernel
+def _sum_over_rows(block: Block, values: Vector) -> Vector:
+    """SciPy's product would need a stored 1.0 for every edge, which triples the memory read."""
+    _, starts, neighbours, weights = block
+    sums = np.empty(len(starts) - 1)
+    for row in range(len(sums)):
+        total = 0.0
+        if len(weights):
+            for edge in range(starts[row], starts[row + 1]):
+                total += values[neighbours[edge]] * weights[edge]
+        else:
+            for other in neighbours[starts[row] : starts[row + 1]]:
+                total += values[np.uint32(other)]  # unsigned: no check for a negative index
+        sums[row] = total
+    return sums

@@ -1,13 +1,16 @@
 """A graph on the blocks engine: its users in the driver, and its edges packed on demand."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import partial
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tweetgraph.errors import InputError
 from tweetgraph.graph.base import Graph, Rows, with_columns
 from tweetgraph.graph.blocks.blocks import Blocks, OneBlock
 from tweetgraph.graph.blocks.numbering import Index, by_hash, distinct, in_order, union
@@ -65,6 +68,13 @@ class BlockGraph(Graph):
         rows.release()
         pa.default_memory_pool().release_unused()  # what follows is NumPy's, which cannot use it
         self._views: dict[View, Blocks] = {}
+        self._is_derived = False
+
+    def with_edges(self, edges: Parts[Edges]) -> Self:
+        """The same users with some of the edges, for the call in hand."""
+        other = copy(self)
+        other.edges, other._views, other._is_derived = edges, {}, True
+        return other
 
     def _find_users(self, rows: Rows) -> pa.Array:
         def ids_in(item: tuple[Key, pa.Table]) -> pa.Array:
@@ -102,6 +112,17 @@ class BlockGraph(Graph):
     def number(self, user: UserId) -> int:
         return int(pc.index(self.ids, pa.scalar(user, self.id_type)).as_py())
 
+    def numbers(self, ids: pa.ChunkedArray, *, are_required: bool = False) -> Vector:
+        """-1 for an id that is no user's. An integer and its text are the same."""
+        known = self.ids if ids.type == self.id_type else self.ids.cast(pa.large_string())
+        numbers: Vector = pc.index_in(ids.cast(known.type), known).fill_null(-1).to_numpy()
+        if are_required and (numbers < 0).any():
+            raise InputError(
+                f"There is no user {ids[int(numbers.argmin())]} in the graph. A user who is "
+                "listed in --names is there, even with no edge."
+            )
+        return numbers.astype(np.int64)
+
     def follows(self, repeats: Repeats = Repeats.DROP) -> Blocks:
         """Each user's row holds whom they follow."""
         direction = Direction.BOTH_WAYS if self.options.undirected else Direction.BY_SOURCE
@@ -122,6 +143,8 @@ class BlockGraph(Graph):
         if view not in self._views:
             with self.session.progress.phase("load", "Packing edges"):
                 self._views[view] = self.pack(self.edges, view.arrange, view.repeats)
+            if self._is_derived:
+                self.call.callback(self._views[view].parts.release)
         return self._views[view]
 
     def pack(

@@ -21,6 +21,10 @@ class Edges(NamedTuple):
     dst: Vector
     weights: Vector = NO_WEIGHTS
 
+    def where(self, chosen: Vector) -> "Edges":
+        weights = self.weights[chosen] if len(self.weights) else self.weights
+        return Edges(self.key, self.src[chosen], self.dst[chosen], weights)
+
 
 class Block(NamedTuple):
     """User first + i has neighbours[starts[i] : starts[i + 1]]. Weights are empty or match them."""
@@ -82,8 +86,8 @@ class View:
         if self.direction == Direction.PAIRS:
             return Edges(key, np.minimum(src, dst)[is_link], np.maximum(src, dst)[is_link])
         if self.direction == Direction.FRIENDS:
-            src, dst = src[is_link], dst[is_link]
-            return Edges(key, np.r_[src, dst], np.r_[dst, src])
+            _, src, dst, weights = Edges(key, src, dst, weights).where(is_link)
+            return Edges(key, np.r_[src, dst], np.r_[dst, src], np.r_[weights, weights])
         weights = np.r_[weights, weights[is_link]] if len(weights) else weights
         return Edges(key, np.r_[src, dst[is_link]], np.r_[dst, src[is_link]], weights)
 

@@ -1,7 +1,6 @@
 """A graph on the GraphFrames engine."""
 
 from contextlib import ExitStack
-from copy import copy
 from functools import cached_property
 from typing import Self
 
@@ -64,7 +63,7 @@ class FrameGraph(Graph):
         return to_frame(self.session.spark, tables.collect(), schema)
 
     def for_one_call(self, call: ExitStack) -> Self:
-        other = copy(self)
+        other = super().for_one_call(call)
         other.session = call.enter_context(self.session.child())
         other.store = Store(other.session)
         return other

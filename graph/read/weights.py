@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetgraph.errors import InputError
+from tweetgraph.kernels.compiled import Vector
 from tweetgraph.sources.cells import Cells, mask
 from tweetgraph.sources.faults import Kind
 
@@ -63,3 +64,8 @@ def _any_floats(cells: Cells, doubtful: str) -> pa.ChunkedArray:
     texts = cells.columns["weight"]
     numbers = pc.if_else(pc.match_substring_regex(texts, _NUMBER), texts, None)
     return pc.replace_substring(numbers, ",", ".").cast(pa.float64())
+
+
+def require_finite_sums(sums: Vector) -> None:
+    if not np.isfinite(sums).all():
+        raise InputError("The weights add up to more than the limit of 1.8e308. Scale them down.")

@@ -9,15 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jinja2 import Environment, StrictUndefined
 
-from tweetgraph.graph.algorithms.communities import CommunityOptions, community_labels, modularity
+from tweetgraph.graph.algorithms.communities import CommunityOptions, find_communities
 from tweetgraph.graph.algorithms.components import weak_labels
-from tweetgraph.graph.algorithms.degrees import degrees
+from tweetgraph.graph.algorithms.degrees import DegreeOptions, degrees
 from tweetgraph.graph.algorithms.pagerank import PageRankOptions, pagerank
 from tweetgraph.graph.algorithms.stats import graph_figures, is_sampled, pairs_by_hops
 from tweetgraph.graph.base import Graph
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.in_memory import friend_matrix
-from tweetgraph.graph.options import PerUserOptions
 from tweetgraph.jobs.report import charts
 from tweetgraph.jobs.report.community_map import Community, community_map, largest_communities
 from tweetgraph.result import Result, Totals
@@ -48,7 +47,7 @@ def build_page(
     bars = min(top or 10, _MOST_BARS)
     pairs_at = pairs_by_hops(graph)
     figures = graph_figures(graph, pairs_at)
-    counts, ranks = degrees.run(graph, PerUserOptions()), pagerank.run(graph, PageRankOptions())
+    counts, ranks = degrees.run(graph, DegreeOptions()), pagerank.run(graph, PageRankOptions())
     groups, group_totals = _groups(graph, ranks.table())
     sections = {
         "Who matters": _leaders(counts, ranks, bars),
@@ -114,8 +113,8 @@ def _leaders(counts: Result, ranks: Result, bars: int) -> list[Panel]:
 
 def _groups(graph: BlockGraph, ranks: pa.Table) -> tuple[list[Panel], Totals]:
     friends = friend_matrix(graph)
-    labels = community_labels(friends, CommunityOptions())
-    count, score = len(np.unique(labels)), modularity(friends, labels)
+    labels, score = find_communities(graph, CommunityOptions())
+    count = len(np.unique(labels))
     shown = largest_communities(
         labels, ranks["rank"].to_numpy(), lambda u: user_labels(ranks.take(u))
     )

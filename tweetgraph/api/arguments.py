@@ -8,12 +8,10 @@ from tweetgraph.api.kinds import PANDAS, Kind, as_input, is_instance, networkx_t
 from tweetgraph.errors import UnusedArgument, UsageError
 from tweetgraph.graph.options import GraphOptions
 from tweetgraph.job import Job
-from tweetgraph.jobs.task import LAYOUT_OPTIONS, Given
+from tweetgraph.jobs.task import LAYOUT_OPTIONS, SIDE_INPUTS, Given
 from tweetgraph.options import Options
 from tweetgraph.output import StreamedOutput
 from tweetgraph.sources.frames import Frame
-
-_TABLES = {"names": "The table of users", "tweets": "The table of tweets"}
 
 
 class Arguments(NamedTuple):
@@ -29,12 +27,14 @@ def options_of(kind: type[Options], keywords: dict[str, Any]) -> tuple[Any, dict
     if unknown := sorted(keywords.keys() - known):
         raise UnusedArgument(f"This job has no {unknown[0]}. It takes {', '.join(known)}.")
     values = {name: value for name, value in keywords.items() if value is not None}
-    if "users" in values:
+    if "users" in values and not any(each.name == "users" for each in kind.parameters()):
         if "names" in values:
             raise UsageError("Give users or names, not both.")
         values["names"] = values.pop("users")
-    values |= {name: as_input(values[name], _TABLES[name])[0] for name in _TABLES.keys() & values}
-    frames = {name: values.pop(name) for name in _TABLES if isinstance(values.get(name), Frame)}
+    values |= {
+        name: as_input(values[name], SIDE_INPUTS[name])[0] for name in SIDE_INPUTS.keys() & values
+    }
+    frames = {name: values.pop(name) for name in SIDE_INPUTS if isinstance(values.get(name), Frame)}
     return kind.among(values), frames
 
 
@@ -66,7 +66,7 @@ def arguments_of(
         frames = options_of(GraphOptions, {"names": users})[1] | frames
     if isinstance(given, Frame):
         for_files = [*LAYOUT_OPTIONS, "comments"] if is_graph else LAYOUT_OPTIONS
-        has_files = vars(options).get("names") or vars(options).get("tweets")
+        has_files = any(map(vars(options).get, SIDE_INPUTS))
         options.refuse(for_files if has_files else [*for_files, "encoding"], "is only for files")
     elif not given:
         raise UsageError("The list of input paths is empty.")

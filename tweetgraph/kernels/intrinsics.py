@@ -82,3 +82,11 @@ def copy_bytes(_: Any, target: Any, to: Any, data: Any, start: Any, end: Any) ->
         return context.get_dummy_value()
 
     return types.void(target, types.int64, data, types.int64, types.int64), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def count_bits(_: Any, word: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), build

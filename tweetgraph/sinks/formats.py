@@ -45,12 +45,12 @@ def encode(table: pa.Table, suffix: str) -> Encoded:
             if suffix == ".csv":
                 is_formula = pc.match_substring_regex(column, f"^{FORMULA}")
                 guarded += is_formula.true_count
-                column = pc.if_else(is_formula, _concat("'", column), column)
+                column = pc.if_else(is_formula, concat("'", column), column)
             if (is_awkward := holding_any(column, needs_quotes)).any():
-                quoted = _concat('"', pc.replace_substring(column, '"', '""'), '"')
+                quoted = concat('"', pc.replace_substring(column, '"', '""'), '"')
                 column = pc.if_else(is_awkward, quoted, column)
         cells += [as_text(column).fill_null(""), separator]
-    return Encoded(_bytes(_concat(*cells[:-1], "\n")), guarded)
+    return Encoded(to_bytes(concat(*cells[:-1], "\n")), guarded)
 
 
 def row_sizes(table: pa.Table) -> pa.Array:
@@ -74,7 +74,7 @@ def _json_lines(table: pa.Table) -> bytes:
     for name, column in zip(table.column_names, map(joined, table.columns), strict=True):
         opening = "," if pieces else "{"
         pieces += [f"{opening}{json.dumps(name)}:", _as_json(column).fill_null("null")]
-    return _bytes(_concat(*pieces, "}\n"))
+    return to_bytes(concat(*pieces, "}\n"))
 
 
 def _as_json(column: pa.Array) -> pa.Array:
@@ -82,7 +82,7 @@ def _as_json(column: pa.Array) -> pa.Array:
         lists = column.cast(pa.large_list(column.type.value_type))
         items = _as_json(lists.values).fill_null("null")
         texts = pa.LargeListArray.from_arrays(lists.offsets.to_numpy(), items, mask=lists.is_null())
-        return _concat("[", pc.binary_join(texts, pa.scalar(",", pa.large_string())), "]")
+        return concat("[", pc.binary_join(texts, pa.scalar(",", pa.large_string())), "]")
     values = as_text(column)
     if pa.types.is_floating(column.type):  # JSON has no NaN or infinity
         return pc.if_else(pc.is_finite(column), values, None)
@@ -92,18 +92,18 @@ def _as_json(column: pa.Array) -> pa.Array:
     awkward = values.filter(needs_escapes).to_pylist()
     escaped = [json.dumps(text, ensure_ascii=False)[1:-1] for text in awkward]
     values = pc.replace_with_mask(values, needs_escapes, pa.array(escaped, values.type))
-    return _concat('"', values, '"')
+    return concat('"', values, '"')
 
 
 def _is_text(column: pa.Array) -> bool:
     return column.type in (pa.string(), pa.large_string())
 
 
-def _concat(*pieces: pa.Array | str) -> pa.Array:
+def concat(*pieces: pa.Array | str) -> pa.Array:
     typed = (pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*pieces, ""))
     return pc.binary_join_element_wise(*typed)
 
 
-def _bytes(lines: pa.Array) -> bytes:
+def to_bytes(lines: pa.Array) -> bytes:
     data, offsets = unpack_strings(lines)
     return data[offsets[0] : offsets[-1]].tobytes()

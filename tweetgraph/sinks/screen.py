@@ -85,7 +85,7 @@ class Screen:
         for column in rows.schema:
             is_text = column.type == pa.large_string()
             table.add_column(column.name, justify="left" if is_text else "right", overflow="fold")
-        ids = ("id", "component", "community")
+        ids = ("id", "src", "dst", "component", "community")
         for row in rows.to_pylist():
             table.add_row(*(Text(format_value(v, grouped=k not in ids)) for k, v in row.items()))
         with writing_out():

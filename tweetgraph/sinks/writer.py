@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tweetgraph.output import FILE_FORMATS
+from tweetgraph.output import FILE_FORMATS, GRAPH_FORMATS
 from tweetgraph.result import Result
 from tweetgraph.sinks.formats import Encoded, encode, header, row_sizes
+from tweetgraph.sinks.graph_files import write_graph
 from tweetgraph.sinks.target import mark_as_ours
 from tweetgraph.workers.parts import Parts
 
@@ -23,6 +24,9 @@ class Written:
 
 
 def write_result(result: Result, path: Path, suffix: str, shards: int | None = None) -> Written:
+    if result.links and suffix in GRAPH_FORMATS:
+        write_graph(users := result.table(), result.links, path, suffix)
+        return Written(len(users))
     tables = result.tables_for(suffix)
     if suffix in FILE_FORMATS:
         return _write_file(tables, path, suffix)

@@ -1,0 +1,40 @@
+"""Read the ids that a job is asked about: a list of users, or of pairs."""
+
+import pyarrow as pa
+
+from tweetgraph.errors import Doubt, InputError
+from tweetgraph.graph.blocks.graph import BlockGraph
+from tweetgraph.graph.load import load_graph, name_sources
+from tweetgraph.graph.options import LoadOptions
+from tweetgraph.graph.read.ids import as_text
+from tweetgraph.session import Session
+from tweetgraph.sources.faults import Kind
+from tweetgraph.sources.frames import Input
+from tweetgraph.sources.scan import scan
+
+
+def read_users(session: Session, given: Input, options: LoadOptions) -> pa.Table:
+    """(src), from anything that could be a names file."""
+    sources, skip = (
+        name_sources(session, given, options, session.settings.memory),
+        options.skip_bad_lines,
+    )
+    found = scan(session, session.threads, sources, lambda _, t: as_text(t), skip_bad_lines=skip)
+    found.account([Kind.BAD], skip=skip)
+    ids = [chunk for _, table in found.values.collect() for chunk in table["src"].chunks]
+    return pa.table({"src": pa.chunked_array(ids, pa.large_string())})
+
+
+def read_pairs(session: Session, given: Input, options: LoadOptions) -> pa.Table:
+    """(src, dst) in order, from anything that could be an edge list."""
+    own = LoadOptions(encoding=options.encoding, skip_bad_lines=options.skip_bad_lines, blocks=1)
+    try:
+        pairs = load_graph(session, given, [], own)
+    except Doubt as doubt:  # its options are about the edges
+        raise InputError(f"{doubt.question}\nStart the pairs with the header src,dst.") from None
+    assert isinstance(pairs, BlockGraph)
+    rows = sorted(pairs.edges.collect(), key=lambda edges: edges.key)
+    return pa.concat_tables(
+        pa.table({"src": pairs.ids.take(edges.src), "dst": pairs.ids.take(edges.dst)})
+        for edges in rows
+    )

@@ -17,6 +17,7 @@ from tweetgraph.errors import TweetgraphError
 from tweetgraph.jobs import main
 from tweetgraph.session import Session
 from tweetgraph.settings import Settings
+from tweetgraph.spark.connect import connected
 
 settings.register_profile(
     "seeded",
@@ -57,8 +58,7 @@ def connect_url(tmp_path_factory):
 def connect(connect_url):
     """The one session of Spark Connect, whose Python workers take seconds to start."""
     environment = dict(os.environ)
-    with Session(Settings.for_new_session({"spark.remote": connect_url})) as session:
-        started = session.spark
+    with connected(Settings({"spark.remote": connect_url})) as started:
         os.environ.clear()  # or PySpark would take every other session for Connect's too
         os.environ.update(environment)
         yield started

@@ -17,6 +17,7 @@ ANALYSES = {
 }
 TWEETS, FEW_TWEETS = "tweets-4000000", "tweets-400000"
 POST_JOBS = ("wordcount", "hashtags", "network")
+INSIGHT = ("terms", "timeline", "topics", "posts-report")
 MANY_BLOCKS = {"degrees": "64 blocks", "components": "64 blocks", "triangles": "16 blocks"}
 ON_POLARS = ("degrees", "pagerank", "components")
 ON_GRAPHFRAMES = [*(("twitter", job) for job in SIX), ("circles", "degrees")]
@@ -97,6 +98,8 @@ SUITES = {
         for trial in _each(f"posts.{form}", POST_JOBS, "DuckDB on posts")
         + _each(f"tenth-posts.{form}", POST_JOBS)
     ],
+    "insight": _each("2m-posts.csv", ("wordcount",), "DuckDB on posts")
+    + _each("2m-posts.csv", INSIGHT),
     "analyses": [
         trial
         for name in ("twitter", "circles")

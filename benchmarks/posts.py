@@ -75,11 +75,12 @@ def _api_object(post: dict) -> dict:
 
 
 def posts_file(name: str) -> Path:
-    """Such as posts.csv, or tenth-posts.csv."""
+    """Such as posts.csv, tenth-posts.csv or 2m-posts.csv."""
     path, form = WORK / name, name.rpartition(".")[2]
     if not path.exists():
         WORK.mkdir(parents=True, exist_ok=True)
-        tables = _tables(POSTS[form] // (10 if name.startswith("tenth") else 1))
+        sizes = {"tenth": POSTS[form] // 10, "2m": 2_000_000}
+        tables = _tables(sizes.get(name.partition("-")[0], POSTS[form]))
         with (WORK / "partial").open("wb") as file:
             if form == "jsonl":
                 for table in tables:

@@ -11,6 +11,7 @@ from benchmarks.plan import (
     ANALYSES,
     ENTRIES,
     FEW_TWEETS,
+    INSIGHT,
     MANY_BLOCKS,
     ON_GRAPHFRAMES,
     ON_POLARS,
@@ -196,6 +197,20 @@ def _posts(r: Results) -> str:
     return table("Input|Job|tweetgraph|DuckDB|Our peak memory|Against a tenth of it", rows)
 
 
+def _insight(r: Results) -> str:
+    name = "2m-posts.csv"
+    plain = r.time(name, "wordcount", "DuckDB on posts")
+
+    def row(job: str) -> list[object]:
+        ours = r.time(name, job, "command")
+        times = ours and plain and f"{ours.seconds / plain.seconds:.1f}"
+        return [job.removeprefix("posts-"), ours, times, r.peak(name, job)]
+
+    return table(
+        "Job|tweetgraph|In DuckDB's word counts|Peak memory", map(row, ("wordcount", *INSIGHT))
+    )
+
+
 def _analyses(r: Results) -> str:
     def cells(name: str, job: str) -> list[object]:
         ours = r.time(name, job, "command", after_start)
@@ -285,6 +300,7 @@ def publish(saved: dict[str, list[dict]]) -> None:
         _graphframes,
         _tweets,
         _posts,
+        _insight,
         _analyses,
         _entries,
         _polars,

@@ -89,11 +89,13 @@ def _ours(tool: str, path: Path, output: Path, source: str, jobs: tuple[str, ...
         "pagerank": {"iterations": 20},
         "hashtags": {"name": "wordcount", "kind": "hashtags"},
         "scores": {"samples": 256},
+        "terms": {"name": "wordcount", "kind": "terms"},
+        "posts-report": {"name": "report", "input": [], "tweets": str(path)},
         "strong": {"name": "components", "strong": True},
     }
     lines = []
     for job in jobs:
-        target = output / f"{job}{'.html' if job == 'report' else '.tsv'}"
+        target = output / f"{job}{'.html' if job.endswith('report') else '.tsv'}"
         keys = {"name": job, "input": str(path), "output": str(target)} | options.get(job, {})
         lines += ["[[job]]", *(f"{key} = {json.dumps(value)}" for key, value in keys.items())]
     (WORK / "run.toml").write_text("\n".join(lines))

@@ -2,6 +2,7 @@
 
 import csv
 import random
+from datetime import datetime, timedelta
 from itertools import product
 from pathlib import Path
 
@@ -46,17 +47,28 @@ def main() -> None:
     def text_by(user: int) -> str:
         words = [rng.choice(OPENINGS), *rng.sample(CLUBS[club[user]].split(), rng.randint(1, 6))]
         words += ["with", f"@{handle[pick(user)]}"] * (rng.random() < 0.4)
+        words += [f"https://example.org/{club[user][1:]}"] * (rng.random() < 0.1)
         words += [club[user]] * (rng.random() < 0.7)
         return " ".join(words + rng.sample(["#weekend", "#local", "#rain"], rng.random() < 0.25))
 
+    def time_of(user: int) -> datetime:
+        """Each club has its busy week."""
+        peak = 4 + 7 * list(CLUBS).index(club[user])
+        day = rng.gauss(peak, 3) % 42 if rng.random() < 0.6 else rng.uniform(0, 42)
+        return datetime(2024, 3, 4) + timedelta(minutes=int(day * 1440))
+
+    posts, latest = [], {}
+    for moment, user in sorted((time_of(user), user) for user in rng.choices(town, k=800)):
+        other, kind = pick(user), rng.random()
+        if kind > 0.75:
+            text = f"RT @{handle[other]}: {latest.setdefault(other, text_by(other))}"
+        else:
+            latest[user] = text = f"@{handle[other]} " * (kind < 0.3) + text_by(user)
+        posts.append([len(posts) + 1, moment, handle[user], text])
     with (HERE / "tweets.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["user", "text"])
-        for user in rng.choices(town, k=800):
-            other, kind = pick(user), rng.random()
-            lead = f"@{handle[other]} " * (kind < 0.15)
-            text = f"RT @{handle[other]}: {text_by(other)}" if kind > 0.8 else lead + text_by(user)
-            writer.writerow([handle[user], text])
+        csv.writer(file, lineterminator="\n").writerows(
+            [["id", "created_at", "user", "text"], *posts]
+        )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import numpy as np
 
 from tweetgraph import lazy
 from tweetgraph.graph.blocks.graph import BlockGraph
-from tweetgraph.graph.blocks.packing import Block, Direction, View
+from tweetgraph.graph.blocks.packing import Block
 from tweetgraph.kernels.compiled import Vector
 
 Matrix: TypeAlias = "lazy.sparse.csr_matrix[np.bool_]"
@@ -19,11 +19,6 @@ def _matrix(block: Block, users: int) -> Matrix:
 
 def follow_matrix(graph: BlockGraph) -> Matrix:
     return _matrix(graph.follows().whole(), graph.size)
-
-
-def friend_matrix(graph: BlockGraph) -> Matrix:
-    """The undirected simple graph, with each edge in both of its rows."""
-    return _matrix(graph.view(View(Direction.FRIENDS)).whole(), graph.size)
 
 
 def lowest_of_each(groups: Vector) -> Vector:

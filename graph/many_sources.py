@@ -108,7 +108,7 @@ class Searches:
         size = min(size, -(-len(sources) // workers.count))
         size = max(1, size // self._together) * self._together
         wave, began = size * workers.count * _TASKS_PER_WORKER, time.monotonic()
-        with workers.share(self._whole) as shared:
+        with progress.phase("compute", self._name), workers.share(self._whole) as shared:
             for first in range(0, len(sources), wave):
                 left = (time.monotonic() - began) * (len(sources) - first) / max(1, first)
                 progress.activity = f"{self._name}, {first:,} of {len(sources):,} sources"

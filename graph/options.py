@@ -29,9 +29,11 @@ class GraphOptions(EdgeOptions):
     ] = "auto"
     blocks: Annotated[int | None, Running("1 is in the driver; more, on executors.")] = None
 
+    known_formats = (None, *formats.NAMES)
+
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_choice("--format", self.format, (None, *formats.NAMES))
+        require_choice("--format", self.format, self.known_formats)
         if self.blocks is not None and not 1 <= self.blocks <= MAX_BLOCKS:
             raise UsageError(f"--blocks is from 1 to {MAX_BLOCKS:,}, not {self.blocks}.")
         if self.blocks and self.engine == "graphframes":

@@ -14,6 +14,7 @@ _MODULES = {
         for package in (graph_algorithms, text_algorithms)
         for module in iter_modules(package.__path__)
     },
+    "topics": "tweetgraph.jobs.topics",
     "report": "tweetgraph.jobs.report.job",
 }
 NAMES = tuple(_MODULES)

@@ -139,8 +139,10 @@ class Loader:
         assert request
         if request not in self._tweets:
             posts, passed_over = self._found(request.posts, request.options.encoding)
-            # A job that reads a graph too is a report, which goes over its posts several times.
-            keep = bool(task.graph) or sum(each.tweets == request for each in self.tasks) > 1
+            # Posts that are not a job's main input are a report's, which goes over them often.
+            keep = (
+                bool(task.given("tweets")) or sum(each.tweets == request for each in self.tasks) > 1
+            )
             tweets = lazy.tweets.Tweets(self.session, posts, request.options, keep=keep)
             tweets.passed_over |= set(passed_over)
             self._tweets[request] = tweets

@@ -48,7 +48,7 @@ def _follow(task: Task, output: StreamedOutput, options: TweetOptions, loader: L
         raise UsageError("A stream's checkpoint and output must be mounted paths.")
     checkpoint, path = map(local_path, names)
     destination = Destination(checkpoint, GrowingFile(session, path, task.job.columns))
-    medians = _stream_of(session, task.input, destination, options)
+    medians = _stream_of(session, task.input or (), destination, options)
     if not medians.stored:
         open_target(session, names[1], loader.inputs, overwrite=output.overwrite)
     medians.open_output()

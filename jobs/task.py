@@ -98,7 +98,8 @@ class TweetRequest:
 @dataclass(frozen=True)
 class Task:
     job: Job[Any]
-    input: Given
+    input: Given | None
+    """None for a report on posts alone."""
     options: Options
     output: Output
     run: RunOptions = field(default_factory=RunOptions)
@@ -107,14 +108,17 @@ class Task:
 
     def __post_init__(self) -> None:
         self.options.require_inputs(list(filter(self.given, SIDE_INPUTS)))
+        if self.input is None:
+            self.options.refuse(("names", "columns", "undirected", "blocks"), "is for follows")
 
     @classmethod
     def of(cls, job: Job[Any], values: Mapping[str, Any]) -> Self:
         """From the values that the command or a run file has, by their fields' names."""
-        if not (paths := _Inputs.among(values).input):
+        paths, reads_posts_too = _Inputs.among(values).input, "tweets" in parameters_of(job)
+        if not paths and not (reads_posts_too and values.get("tweets")):
             raise UsageError(f"{job.name} needs an input. {INPUT.option.help}")
         options, output = job.options.among(values), job.output.among(values)
-        return cls(job, paths, options, output, RunOptions.among(values))
+        return cls(job, paths or None, options, output, RunOptions.among(values))
 
     @property
     def needs(self) -> Needs:
@@ -122,7 +126,7 @@ class Task:
 
     @cached_property
     def graph(self) -> GraphRequest | None:
-        if not isinstance(self.options, GraphOptions):
+        if not isinstance(self.options, GraphOptions) or self.input is None:
             return None
         values = vars(self.options) | {"names": (), "weighted": self.needs.weights}
         return GraphRequest(self.input, self.given("names"), LoadOptions.among(values))
@@ -131,9 +135,11 @@ class Task:
     def tweets(self) -> TweetRequest | None:
         values = vars(self.options)
         if isinstance(self.options, TweetOptions):
+            assert self.input is not None
             return TweetRequest(self.input, TweetOptions.among(values))
         if posts := self.given("tweets"):
-            own = {name: value for name, value in values.items() if name not in LAYOUT_OPTIONS}
+            for_edges = LAYOUT_OPTIONS if self.graph else ()
+            own = {name: value for name, value in values.items() if name not in for_edges}
             return TweetRequest(posts, TweetOptions.among(own))
         return None
 

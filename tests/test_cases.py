@@ -28,11 +28,11 @@ def variants():
         portable = [pytest.mark.portable] * (
             is_common
             or case["name"].startswith(ON_OLDEST)
-            or case["area"] in ("text", "reading", "posts")
+            or case["area"] in ("text", "reading", "posts", "insight")
         )
         job = case["args"].split()[0]
         ways = {"": portable}
-        if job in ("wordcount", "median", "network"):
+        if job in ("wordcount", "median", "network", "timeline"):
             ways[ON_SPARK] = portable if case["area"] == "text" else []
         elif case["area"] not in ("input", "reading"):
             ways = {"--blocks 1": portable, "--blocks 3": portable}

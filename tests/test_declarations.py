@@ -40,6 +40,8 @@ JOBS = {
     "triangles": ({}, {"names": str(EXAMPLES / "users.tsv")}, {"skip-lines": -1}),
     "median": ({}, {"text-column": "user"}, {"since": "lately"}),
     "network": ({}, {"kind": "retweets"}, {"kind": "likes"}),
+    "timeline": ({}, {"by": "week"}, {"by": "year"}),
+    "topics": ({}, {"kind": "hashtags", "terms": 1}, {"terms": 0}),
     "wordcount": ({}, {"kind": "hashtags", "lowercase": True}, {"text-column": "said"}),
     "report": ({}, {"tweets": TWEETS}, {"blocks": 1.5}),
 }

@@ -32,11 +32,11 @@ WITHOUT_JAVA = """
 import sys, networkx as nx, pandas as pd, polars as pl, pyarrow as pa, tweetgraph as tg
 from tweetgraph.jobs.catalog import NAMES
 edges = {"src": [1, 2, 3, 1, 3], "dst": [2, 3, 1, 4, 5], "weight": [1, 1, 1, 1, 1]}
-posts = {"user": ["ann"], "text": ["hi @bo"]}
+posts = {"user": ["ann", "cy"], "text": ["hi @bo", "tea @di"], "date": ["2024-03-01"] * 2}
 extra = {"separation": [1], "dijkstra": [1], "recommend": [1], "report": ["r.html"]}
 extra["similar"] = [2]
 for job in NAMES:
-    is_text = job in ("wordcount", "median", "network")
+    is_text = job in ("wordcount", "median", "network", "timeline", "topics")
     tables = [kind(posts if is_text else edges) for kind in (pd.DataFrame, pl.DataFrame, pa.table)]
     answers = []
     for given in tables + ([] if is_text else [nx.DiGraph(zip(edges["src"], edges["dst"]))]):
@@ -145,7 +145,7 @@ def test_a_networkx_graph_keeps_its_direction_loners_and_weights():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda edges: tg.degrees(edges, weighted=True),
+        lambda edges: tg.triangles(edges, weighted=True),
         lambda edges: tg.stats(edges, only=1),
         lambda edges: tg.degrees(edges, separator="tab"),
         lambda edges: tg.wordcount(edges, shards=2),

@@ -35,7 +35,7 @@ def written_mentions(posts: pa.Table) -> Found:
     texts, is_dotted = posts["text"], has_dotted_handle(posts["author"])
     if not is_dotted.any():
         return find_in(texts, MENTIONS)
-    return _merged(
+    return merged(
         _among(texts, ~is_dotted, MENTIONS),
         _among(texts, is_dotted, DOTTED_MENTIONS),
     )
@@ -47,7 +47,7 @@ def mentions_of(posts: pa.Table) -> Found:
     if stated.null_count < len(stated):
         rows = np.flatnonzero(stated.is_null())
         written = mentions_of(posts.take(rows))
-        return _merged(_listed(stated), written._replace(owners=rows[written.owners]))
+        return merged(_listed(stated), written._replace(owners=rows[written.owners]))
     found = written_mentions(posts)
     found = found._replace(entities=pc.ascii_ltrim(found.entities, "@"))
     authors = joined(posts["author"])
@@ -73,7 +73,7 @@ def urls_of(posts: pa.Table) -> Found:
         )
 
     is_new = ~mask(pc.is_in(with_owners(written), with_owners(_listed(short))))
-    return _merged(
+    return merged(
         _listed(stated), Found(written.entities, written.codes[is_new], written.owners[is_new])
     )
 
@@ -90,7 +90,7 @@ def _among(texts: pa.ChunkedArray, is_chosen: Vector, finder: Finder) -> Found:
     return found._replace(owners=rows[found.owners])
 
 
-def _merged(one: Found, other: Found) -> Found:
+def merged(one: Found, other: Found) -> Found:
     owners = np.concatenate([one.owners, other.owners])
     order = np.argsort(owners, kind="stable")
     codes = np.concatenate([one.codes, other.codes + len(one.entities)])

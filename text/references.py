@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tweetgraph.kernels.compiled import groups, joined, unpack_strings
-from tweetgraph.kernels.interning import fingerprints, intern, new_seed
+from tweetgraph.kernels.compiled import joined
+from tweetgraph.kernels.hashing import table_by_hash
+from tweetgraph.kernels.interning import intern
 from tweetgraph.text.read.origin import REFERENCE
 from tweetgraph.workers.parts import Parts, Workers
 
@@ -29,17 +30,12 @@ def resolve(workers: Workers, asked: Parts[pa.Table], known: Parts[pa.Table]) ->
 
     It is a join by a shuffle. Of several users under one key, the lowest is taken.
     """
-    seed = new_seed()
     count = sum(asked.union(known).map(len).collect()) // _ROWS_PER_RANGE + 1
 
     def routed(table: pa.Table) -> Iterator[tuple[int, pa.Table]]:
         if "reference" in table.column_names:
             table = table.append_column("key", pc.utf8_ltrim(table["reference"], REFERENCE))
-        if len(table):
-            data, offsets = unpack_strings(table["key"])
-            hashes = fingerprints(data, offsets[:-1], offsets[1:], seed) >> np.uint64(32)
-            for number, rows in groups((hashes % count).astype(np.int32), count):
-                yield number, table.take(rows)
+        return table_by_hash(table, "key", count)
 
     def matched(tables: list[pa.Table]) -> Iterator[pa.Table]:
         questions = [table for table in tables if "reference" in table.column_names]

@@ -25,7 +25,7 @@ from tweetgraph.text.read.posts import ALL_COLUMNS, PostLayout, schema_of
 from tweetgraph.text.read.tables import typed_layout
 from tweetgraph.text.repeats import Distinct, Prints, SeenPosts, drop_own_repeats, later_copies
 from tweetgraph.text.words import has_words
-from tweetgraph.workers.parts import Key, Parts, Workers
+from tweetgraph.workers.parts import Key, Parts, Shared, Workers
 
 T = TypeVar("T")
 MEMORY_PER_BYTE = 6  # if no word repeats
@@ -39,20 +39,19 @@ class _Digested(NamedTuple, Generic[T]):
 
 
 class Tweets:
-    workers: Workers
-    """Those that hold the last digest."""
-
     def __init__(
         self, session: Session, given: Input, options: TweetOptions, *, keep: bool = False
     ) -> None:
         """Each chunk is digested as it is read, and its text is not held, unless `keep` asks."""
         self.session, self.options, self._keeps = session, options, keep
+        self.workers: Workers = session.threads
+        """Those that hold the last digest."""
         self.left_out: Counter[str] = Counter()
         """What gave no tweet, by the summary's names for it."""
         self.earlier: SeenPosts | None = None
         """The posts that a stream has counted. Reading then leaves the new ones in `prints`."""
         self.prints: list[Prints] = []
-        self._kept: Parts[tuple[Key, pa.Table]] | None = None
+        self._kept: tuple[Parts[tuple[Key, pa.Table]], Workers] | None = None
         self.detected: list[tuple[InputFile | Frame, PostLayout]]
         if isinstance(given, Frame):
             self.passed_over, self.detected = set(), [(given, _frame_layout(given, options))]
@@ -79,7 +78,8 @@ class Tweets:
             else:
                 sources.append(Source(given, layout))
             text_bytes += sources[-1].file.likely_size * layout.text_share
-        self.workers = session.workers(MEMORY_PER_BYTE * text_bytes)
+        if self.workers is session.threads:  # once on executors, a later digest is there too
+            self.workers = session.workers(MEMORY_PER_BYTE * text_bytes)
         if self.workers is session.threads:
             try:
                 guarded = within(room, _memory_for, digest)
@@ -90,28 +90,34 @@ class Tweets:
         return scan(session, self.workers, sources, digest, skip_bad_lines=skip)
 
     def digest(
-        self, function: Callable[[pa.Table], T], columns: tuple[str, ...] = WORDS
+        self,
+        function: Callable[[pa.Table], T],
+        columns: tuple[str, ...] = WORDS,
+        *,
+        by_time: bool = False,
     ) -> Parts[tuple[Key, T]]:
         """Keep what `function` makes of each table of posts. The keys give their order.
 
         Posts with no words are there only if `retweet_of` is asked for, since they may be edges.
+        With `by_time`, one whose time cannot be read is a bad line.
         """
-        if not self._keeps:
-            return self._read(function, columns)
+        if by_time or not self._keeps:
+            return self._read(function, columns, by_time)
         if self._kept is None:
-            self._kept = self._read(lambda table: table, ALL_COLUMNS)
+            self._kept = self._read(lambda table: table, ALL_COLUMNS, False), self.workers
+        kept, self.workers = self._kept
 
         def digested(item: tuple[Key, pa.Table]) -> tuple[Key, T]:
             return item[0], function(_usable(item[1], columns))
 
-        return self._kept.map(digested).keep()
+        return kept.map(digested).keep()
 
     def _read(
-        self, function: Callable[[pa.Table], T], columns: tuple[str, ...]
+        self, function: Callable[[pa.Table], T], columns: tuple[str, ...], by_time: bool
     ) -> Parts[tuple[Key, T]]:
         options = self.options
         request = Request(
-            columns, *options.period, options.time_format, not options.keep_duplicates
+            columns, *options.period, options.time_format, not options.keep_duplicates, by_time
         )
         if request.cuts_by_time:
             self.require("time")
@@ -146,7 +152,7 @@ class Tweets:
             self.left_out["repeats"] += sum(
                 int(np.bitwise_count(bits).sum()) for bits in later.values()
             )
-            shared, redone = self.session.enter_context(self.workers.share(later)), set(later)
+            shared, redone = self.share(later), set(later)
 
             def digested_again(key: Key, table: pa.Table) -> T:
                 posts = prepared(table).value
@@ -169,6 +175,10 @@ class Tweets:
             return found
         found.pieces.release()
         return self._scan(replace(request, is_day_first=bool(counts["day_first"])), digest)
+
+    def share(self, value: T) -> Shared[T]:
+        """For a later digest, which runs where the last did."""
+        return self.session.enter_context(self.workers.share(value))
 
     def require(self, column: str) -> None:
         for name, layout in self.layouts.items():

@@ -32,8 +32,10 @@ if TYPE_CHECKING:
     from tweetgraph.graph.algorithms.subgraph import subgraph as subgraph
     from tweetgraph.graph.algorithms.triangles import triangles as triangles
     from tweetgraph.jobs.report.job import report as report
+    from tweetgraph.jobs.topics import topics as topics
     from tweetgraph.text.algorithms.median import median as median
     from tweetgraph.text.algorithms.network import network as network
+    from tweetgraph.text.algorithms.timeline import timeline as timeline
     from tweetgraph.text.algorithms.wordcount import wordcount as wordcount
 else:
     from tweetgraph import lazy

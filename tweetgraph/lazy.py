@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import deltalake
     import duckdb
     import graphframes
+    import icu4py.breakers as icu
     import IPython.display as notebook
     import networkx
     import networkx.readwrite.gexf as gexf
@@ -38,9 +39,11 @@ if TYPE_CHECKING:
     import tweetgraph.sources.spark_readers as spark_readers
     import tweetgraph.spark.hadoop as hadoop
     import tweetgraph.spark.start as spark_start
+    import tweetgraph.text.stop_words as stop_words
     import tweetgraph.text.stream.kafka as kafka
     import tweetgraph.text.stream.micro_batches as micro_batches
     import tweetgraph.text.table as posts_table
+    import tweetgraph.text.terms as terms
     import tweetgraph.text.tweets as tweets
     import tweetgraph.workers.connect as connect
     import tweetgraph.workers.executors as executors
@@ -75,6 +78,9 @@ else:
         "posts_table": "tweetgraph.text.table",
         "tweets": "tweetgraph.text.tweets",
         "executors": "tweetgraph.workers.executors",
+        "icu": "icu4py.breakers",
+        "terms": "tweetgraph.text.terms",
+        "stop_words": "tweetgraph.text.stop_words",
         "spark_frames": "tweetgraph.sources.spark_frames",
         "spark_results": "tweetgraph.sinks.spark_frames",
         "tables": "tweetgraph.sinks.tables",

@@ -55,7 +55,7 @@ class Parameter:
         declared, option = get_args(field.type)
         members = get_args(declared) if get_origin(declared) in (Union, UnionType) else [declared]
         kind = str if str in members else next((m for m in members if m in _WANTED), str)
-        choices = get_args(declared) if get_origin(declared) is Literal else ()
+        choices = next((get_args(m) for m in members if get_origin(m) is Literal), ())
         flag = option.flag or field.name.replace("_", "-")
         return cls(field.name, flag, kind, choices, field.default, option)
 

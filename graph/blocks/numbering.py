@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tweetgraph.kernels.compiled import Vector, groups, joined, kernel, unpack_strings
+from tweetgraph.kernels.compiled import Vector, joined, kernel, unpack_strings
+from tweetgraph.kernels.hashing import rows_by_hash
 from tweetgraph.kernels.interning import AHEAD, MIX, fingerprints, intern, new_seed
 from tweetgraph.kernels.intrinsics import prefetch
 
@@ -37,13 +38,7 @@ def union(
 
 def by_hash(ids: pa.Array, count: int) -> Iterator[tuple[int, pa.Array]]:
     """In that many numbered groups, with an id always in the same one."""
-    if ids.type == pa.int64():
-        hashes = ids.to_numpy().view(np.uint64) * MIX
-    else:
-        data, offsets = unpack_strings(ids)
-        hashes = fingerprints(data, offsets[:-1], offsets[1:], 0)
-    for number, rows in groups(((hashes >> np.uint64(32)) % count).astype(np.int32), count):
-        yield number, ids.take(rows)
+    return ((number, ids.take(rows)) for number, rows in rows_by_hash(ids, count))
 
 
 def in_order(ids: pa.Array) -> pa.Array:

@@ -20,7 +20,7 @@ _NODES_WORTH_A_THREAD = 500
 _BATCHES = 16
 _MOST_SWEEPS = 30
 _SETTLED_SHARE = 0.1
-"""A level's sweeps end when fewer of its nodes move, unless it is small. Later levels do the rest."""
+"""A level's sweeps end when fewer of its nodes move, unless it is small. The next level goes on."""
 
 
 class Search:

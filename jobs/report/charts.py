@@ -11,6 +11,7 @@ from typing import Any, ParamSpec
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator, PercentFormatter
 
@@ -40,7 +41,9 @@ def chart(draw: Callable[P, Axes]) -> Callable[P, str]:
     def svg(*arguments: P.args, **options: P.kwargs) -> str:
         text = io.StringIO()
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+            warnings.filterwarnings(
+                "ignore", "Glyph|Matplotlib currently does not support|AutoDate"
+            )
             figure = draw(*arguments, **options).get_figure(root=True)
             assert figure is not None
             no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
@@ -57,28 +60,33 @@ def new_axes(height: float = 3.0, x: str = "", y: str = "") -> Axes:
     return axes
 
 
-def shortened(text: str, columns: int = 20) -> str:
+def roughly(value: float) -> str:
+    """To two figures, for an estimate."""
+    return (
+        f"≈ {EngFormatter(sep='')(float(f'{value:.2g}')).replace('G', 'B')}"
+        if value >= 1
+        else "≈ 0"
+    )
+
+
+def shortened(text: str, columns: int = 24) -> str:
     text = printable(text[: columns + 1])
     widths = np.cumsum([1 + (unicodedata.east_asian_width(c) in "WF") for c in text])
     fits = int(np.searchsorted(widths, columns, "right"))
     return text if fits == len(text) else text[: fits - 1] + "…"
 
 
-def _empty(message: str) -> Axes:
-    axes = new_axes(1.0)
-    axes.text(0.5, 0.5, message, ha="center", va="center", color=GREY)
-    axes.set_axis_off()
-    return axes
-
-
-def _ranking(labels: Sequence[str], values: Sequence[float], pattern: str) -> Axes:
-    if not values:
-        return _empty("There are none.")
+def _ranking(
+    labels: Sequence[str],
+    values: Sequence[float],
+    shown: Callable[[float], str],
+    colours: str | list[str] = BLUE,
+) -> Axes:
     axes = new_axes(0.3 + 0.27 * len(values))
-    bars = axes.barh(range(len(values)), values, color=BLUE, height=0.7)
-    axes.bar_label(bars, [pattern.format(value) for value in values], padding=3, color=GREY)
+    bars = axes.barh(range(len(values)), values, color=colours, height=0.7)
+    axes.bar_label(bars, [shown(value) for value in values], padding=3, color=GREY)
     axes.set_yticks(range(len(values)), map(shortened, labels), color="#1c2430")
-    axes.set(xticks=[], xlim=(0, 1.3 * max(values) or 1), ylim=(len(values) - 0.5, -0.5))
+    axes.set(xticks=[], xlim=(0, 1.4 * max(values)), ylim=(len(values) - 0.5, -0.5))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     return axes
@@ -91,7 +99,7 @@ ranking = chart(_ranking)
 def component_sizes(sizes: Vector) -> Axes:
     distinct, counts = (vector[::-1].tolist() for vector in np.unique(sizes, return_counts=True))
     labels = [f"{count:,} component{'s' if count > 1 else ''}" for count in counts[:10]]
-    axes = _ranking(labels, distinct[:10], "of {:,}")
+    axes = _ranking(labels, distinct[:10], "of {:,}".format)
     axes.set_xlim(0, 1.5 * distinct[0])
     axes.set_xlabel("users")
     return axes
@@ -100,12 +108,10 @@ def component_sizes(sizes: Vector) -> Axes:
 @chart
 def degree_distribution(sides: dict[str, Vector]) -> Axes:
     highest = max(int(degrees.max()) for degrees in sides.values())
-    if not highest:
-        return _empty("Nobody follows anybody.")
     axes = new_axes(x="at least this many", y="users")
     marks = np.unique(np.geomspace(1, highest, 200).round().astype(np.int64))
     for (side, degrees), colour, line in zip(
-        sides.items(), (BLUE, ORANGE), ("-", "--"), strict=True
+        sides.items(), (BLUE, ORANGE), ("-", "--"), strict=False
     ):
         at_least = np.cumsum(np.bincount(degrees, minlength=highest + 1)[::-1])[::-1][marks]
         marker = "o" if len(marks) < 10 else None
@@ -129,8 +135,6 @@ def degree_distribution(sides: dict[str, Vector]) -> Axes:
 
 @chart
 def separation(pairs_at: Vector) -> Axes:
-    if len(pairs_at) < 2:
-        return _empty("No two users are connected.")
     axes = new_axes(x="steps apart", y="pairs of users")
     step = -(-(len(pairs_at) - 1) // 40)  # a road network has thousands of distances
     firsts = np.arange(1, len(pairs_at), step)
@@ -142,10 +146,32 @@ def separation(pairs_at: Vector) -> Axes:
 
 
 @chart
+def over_time(
+    bounds: Vector, counts: Vector, colours: dict[str, str], *, as_shares: bool = False
+) -> Axes:
+    """A row of `counts` for each colour, stacked, with a column for each period.
+
+    A further row counts only towards the shares' whole.
+    """
+    axes, below = new_axes(), np.zeros(counts.shape[1])
+    heights = counts / np.maximum(counts.sum(axis=0), 1) if as_shares else counts
+    for (name, colour), own in zip(colours.items(), heights, strict=False):
+        if own.any():
+            axes.stairs(below + own, bounds, baseline=below, fill=True, color=colour, label=name)
+            below = below + own
+    axes.set(xlim=bounds[[0, -1]], ylim=(0, min(1.15 * below.max(), 1 if as_shares else np.inf)))
+    axes.xaxis.set_major_locator(dates := AutoDateLocator(minticks=2, maxticks=6))
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=not as_shares))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0) if as_shares else EngFormatter(sep=""))
+    if not as_shares and heights[1:].any():
+        axes.legend(loc="upper left", ncols=2, borderaxespad=0)
+    return axes
+
+
+@chart
 def running_median(tweets: Vector, medians: Vector) -> Axes:
-    if not len(tweets):
-        return _empty("There are no tweets.")
-    axes = new_axes(x="tweets so far", y="distinct words")
+    axes = new_axes(x="posts so far", y="distinct words")
     axes.plot(tweets, medians, color=BLUE, marker="o", markevery=[-1])
     axes.annotate(
         f"{medians[-1]:g}",

@@ -1,7 +1,6 @@
-"""The report as a job. It reads a graph and, if it is given them, posts too."""
+"""The report as a job. It reads a follow graph, posts, or both."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Annotated, Any
 
 import pyarrow as pa
@@ -13,28 +12,34 @@ from tweetgraph.job import Needs, job
 from tweetgraph.options import Option
 from tweetgraph.output import PageOutput
 from tweetgraph.result import Result
-from tweetgraph.text.read.options import PostColumns
+from tweetgraph.text.counting import CountOptions, Language
+from tweetgraph.text.read.options import FORMATS, PostColumns
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReportOptions(PostColumns, GraphOptions, PageOutput):
     tweets: Annotated[
-        Any, Option("Add words, hashtags and the median.", "INPUT", repeats=True, is_path=True)
+        Any, Option("Posts, with or without follows.", "INPUT", repeats=True, is_path=True)
     ] = ()
-    title: Annotated[str | None, Option("The page's title, in place of the input's name.")] = None
+    title: Annotated[str | None, Option("The page's title.")] = None
+    language: Language = "en"
+    # With no follows it is the posts' format, and whichever input has it checks it.
+    known_formats = tuple(dict.fromkeys([*GraphOptions.known_formats, *FORMATS]))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.language != "en":
+            CountOptions(kind="terms", language=self.language)  # refuses an unknown one
 
 
 @job(ReportOptions, "page", Needs(whole_graph=160), output=PageOutput)
 def report(
-    graph: BlockGraph, options: ReportOptions, tweets: "lazy.tweets.Tweets | None" = None
+    first: "BlockGraph | lazy.tweets.Tweets",
+    options: ReportOptions,
+    tweets: "lazy.tweets.Tweets | None" = None,
 ) -> Result:
     """One offline HTML page: who matters, which groups there are, and what they say."""
-    page, totals = lazy.page.build_page(graph, tweets, options.title or _title(graph), options.top)
+    graph, tweets = (first, tweets) if isinstance(first, BlockGraph) else (None, first)
+    page, totals = lazy.page.build_page(graph, tweets, options.title, options.top, options.language)
     path = pa.table({"page": pa.array([options.output], pa.large_string())})
-    return Result(graph.session.threads.spread([path]), totals, page=page)
-
-
-def _title(graph: BlockGraph) -> str:
-    paths = [PurePath(file.name) for file in graph.files]
-    name = paths and (paths[0] if len(paths) == 1 else paths[0].parent).name
-    return name or "Follow graph"
+    return Result(first.session.threads.spread([path]), totals, page=page)

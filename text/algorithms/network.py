@@ -2,13 +2,16 @@
 
 Gives   (src, dst, weight): in how many tweets src mentions, retweets, replies to or quotes dst,
         or two hashtags occur together (each pair once, the lower first). All in lower case.
+        With `all`, a tweet counts once for each user that it does any of the four to.
 Method  Where the source does not say, `RT @name` opens a retweet and `@name` a reply. A retweet
         gives only its retweet edge: its text is someone else's.
 Limits  One person is one node, so ids or display names that would meet handles are refused.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -21,35 +24,36 @@ from tweetgraph.kernels.compiled import (
     Vector,
     holding_any,
     joined,
-    kernel,
     take_strings,
-    unpack_strings,
 )
+from tweetgraph.kernels.hashing import table_by_hash
 from tweetgraph.kernels.interning import intern
 from tweetgraph.options import Option
 from tweetgraph.result import Result, aggregate
 from tweetgraph.sources.cells import mask
-from tweetgraph.text.entities import Found, lowercased
+from tweetgraph.text.entities import Found
 from tweetgraph.text.hashtag_pairs import Uses, hashtag_pairs
-from tweetgraph.text.lists import has_dotted_handle, hashtags_of, mentions_of
+from tweetgraph.text.lists import has_dotted_handle, hashtags_of, mentions_of, merged
 from tweetgraph.text.pairs import Pairs, merge_pairs
 from tweetgraph.text.read.options import TweetOptions
 from tweetgraph.text.read.origin import NO_REPLY
-from tweetgraph.text.read.records import either, extracted, where, without
+from tweetgraph.text.read.records import either, where, without
 from tweetgraph.text.references import directory, is_reference, resolve
 from tweetgraph.text.tweets import Tweets
-from tweetgraph.workers.parts import Parts
+from tweetgraph.text.users import handles, opening_handle, retweeted
+from tweetgraph.workers.parts import Key, Parts
 
 _TARGETS = {"retweets": "retweet_of", "replies": "reply_to", "quotes": "quote_of"}
-_HANDLE = r"(?P<it>\w{1,20})\b"
-_DOTTED_HANDLE = r"(?P<it>\w(?:[\w.@-]*\w)?)"
+_TIES_PER_RANGE = 1 << 20
 _RARE = 20  # fewer than one edge in this many may be an oddity, such as a handle of digits
 
 
 class _Ties(NamedTuple):
     pairs: Pairs
     unnamed: pa.Table
-    """(src, reference), whose dst only another post can name."""
+    """(src, post, reference), whose dst only another post can name."""
+    beside: pa.Table
+    """(src, post, user) for the other ties of those posts, which may prove to be the same."""
     directory: pa.Table | None
     counts: Counter[str]
 
@@ -57,7 +61,8 @@ class _Ties(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class NetworkOptions(TweetOptions):
     kind: Annotated[
-        Literal["mentions", "retweets", "replies", "quotes", "hashtags"], Option("What an edge is.")
+        Literal["mentions", "retweets", "replies", "quotes", "hashtags", "all"],
+        Option("What an edge is."),
     ] = "mentions"
 
 
@@ -69,10 +74,11 @@ def network(tweets: Tweets, options: NetworkOptions) -> Result:
         uses = tweets.digest(_hashtag_uses, ("author", "retweet_of"))
         return _as_result(hashtag_pairs(tweets.workers, uses.map(lambda item: item[1])))
     tweets.require("author")
-    own = ["mentions"] if kind in ("mentions", "replies") else []
-    own += [_TARGETS[kind], "key"] if kind in _TARGETS else []
+    kinds: list[str] = ["mentions", *_TARGETS] if kind == "all" else [kind]
+    own = ["mentions"] if {"mentions", "replies"} & set(kinds) else []
+    own += [name for each in kinds if each in _TARGETS for name in (_TARGETS[each], "key")]
     columns = tuple(dict.fromkeys(("author", "retweet_of", *own)))
-    ties = tweets.digest(lambda posts: _ties(posts, kind), columns).map(lambda item: item[1])
+    ties = tweets.digest(lambda posts: _ties(posts, kinds), columns).map(_with_own_post_numbers)
     counts = sum(ties.map(lambda some: some.counts).collect(), Counter())
     _require_one_kind_of_user(counts, tweets.author_columns)
 
@@ -81,8 +87,7 @@ def network(tweets: Tweets, options: NetworkOptions) -> Result:
         known = ties.flat_map(lambda some: [] if some.directory is None else [some.directory])
         named = resolve(tweets.workers, ties.map(lambda some: some.unnamed), known)
         counts["unnamed"] = sum(named.map(lambda table: table["user"].null_count).collect())
-        found = named.map(pa.Table.drop_null).map(lambda t: Pairs.of(t["src"], _handles(t["user"])))
-        pairs = pairs.union(found.keep())
+        pairs = pairs.union(_once_a_post(named, ties.map(lambda some: some.beside)).keep())
     result = _as_result(merge_pairs(tweets.workers, pairs))
     if counts["anonymous"] and not result.totals["edges"] and not counts["authored"]:
         raise InputError("The tweets name no authors. Give their column with --author-column.")
@@ -92,94 +97,111 @@ def network(tweets: Tweets, options: NetworkOptions) -> Result:
     return result
 
 
+def _with_own_post_numbers(item: tuple[Key, _Ties]) -> _Ties:
+    """A chunk numbers its posts from 0."""
+
+    def renumbered(table: pa.Table) -> pa.Table:
+        return table.set_column(1, "post", pc.add(table["post"], hash(item[0]) >> 1))
+
+    return item[1]._replace(unnamed=renumbered(item[1].unnamed), beside=renumbered(item[1].beside))
+
+
+def _once_a_post(named: Parts[pa.Table], beside: Parts[pa.Table]) -> Parts[Pairs]:
+    def found(table: pa.Table) -> pa.Table:
+        return (
+            table.select(["src", "post"]).append_column("user", handles(table["user"])).drop_null()
+        )
+
+    def distinct(shares: list[pa.Table]) -> Iterator[Pairs]:
+        if shares:
+            ties = pa.concat_tables(shares).group_by(shares[0].column_names).aggregate([])
+            yield Pairs.of(ties["src"], ties["user"])
+
+    ties = named.map(found).union(beside)
+    count = sum(ties.map(len).collect()) // _TIES_PER_RANGE + 1
+    return (
+        ties.flat_map(lambda t: table_by_hash(t, "post", count)).shuffle(count).flat_map(distinct)
+    )
+
+
 def _as_result(tables: Parts[pa.Table]) -> Result:
     totals = aggregate(tables, edges=("weight", "count"), total_weight=("weight", "sum"))
     ranking = [("weight", "descending"), ("src", "ascending"), ("dst", "ascending")]
     return Result(tables, {name: value or 0 for name, value in totals.items()}, ranking)
 
 
-def _handles(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return without(lowercased(pc.utf8_ltrim(pc.utf8_trim_whitespace(joined(column)), "@＠#")), "")
-
-
-def _opening(posts: pa.Table, lead: str, letters: bytes) -> pa.Array:
-    """The handle that each text starts with, after `lead`, which starts with one of the letters."""
-    texts, is_letter = joined(posts["text"]), np.arange(256) <= 32
-    is_letter[list(letters)] = True
-    rows = np.flatnonzero(_starts_with(*unpack_strings(texts), is_letter))
-    chosen, is_dotted = texts.take(rows), has_dotted_handle(posts["author"].take(rows))
-    handles = extracted(chosen, rf"^\s*{lead}[@＠]{_HANDLE}")
-    if is_dotted.any():
-        dotted = extracted(chosen, rf"^\s*{lead}[@＠]{_DOTTED_HANDLE}")
-        handles = pc.if_else(is_dotted, dotted, handles)
-    places = np.full(len(texts), -1)
-    places[rows] = np.arange(len(rows))
-    return handles.take(pa.array(places, mask=places < 0))
-
-
-@kernel
-def _starts_with(data: Vector, offsets: Vector, is_letter: Vector) -> Vector:
-    found = np.zeros(len(offsets) - 1, np.bool_)
-    for row in range(len(found)):
-        found[row] = offsets[row] < offsets[row + 1] and is_letter[data[offsets[row]]]
-    return found
-
-
-def _retweeted(posts: pa.Table) -> pa.Array:
-    return either(joined(posts["retweet_of"]), _opening(posts, r"RT\s+", b"R"))
-
-
 def _addressed(posts: pa.Table) -> pa.Array:
     """The handle that opens a text. Off Twitter, a source that lists mentions marks replies too."""
-    handles, listed = _opening(posts, "", "@＠".encode()), joined(posts["mentions"])
+    opening, listed = opening_handle(posts, "", "@＠".encode()), joined(posts["mentions"])
     if listed.null_count == len(listed):
-        return handles
+        return opening
     is_listed = pc.greater(pc.list_value_length(listed), 0)
     first = listed.values.take(where(is_listed, listed.offsets[:-1]))
-    is_twitter = mask(pc.equal(first, handles)) & ~has_dotted_handle(posts["author"])
-    return where(pa.array(is_twitter | mask(listed.is_null())), handles)
+    is_twitter = mask(pc.equal(first, opening)) & ~has_dotted_handle(posts["author"])
+    return where(pa.array(is_twitter | mask(listed.is_null())), opening)
 
 
-def _once_each(found: Found, is_original: Vector) -> Found:
-    """In lower case, once for each original post."""
-    codes, names = intern(_handles(found.entities).fill_null(""))
-    is_kept = is_original[found.owners]
-    uses = found.owners[is_kept] << 32 | codes[found.codes[is_kept]]
+def _once_each(found: Found) -> Found:
+    """Once for each post."""
+    codes, names = intern(found.entities)
+    uses = found.owners.astype(np.int64) << 32 | codes[found.codes]
     uses.sort()
     uses = uses[np.diff(uses, prepend=-1) != 0]
     return Found(names, (uses & 0xFFFFFFFF).astype(np.int32), uses >> 32)
 
 
+def _in_originals(found: Found, is_original: Vector) -> Found:
+    """In lower case."""
+    is_kept = is_original[found.owners]
+    return Found(handles(found.entities).fill_null(""), found.codes[is_kept], found.owners[is_kept])
+
+
 def _hashtag_uses(posts: pa.Table) -> Uses:
-    tags, codes, owners = _once_each(hashtags_of(posts), mask(_retweeted(posts).is_null()))
+    is_original = mask(retweeted(posts).is_null())
+    tags, codes, owners = _once_each(_in_originals(hashtags_of(posts), is_original))
     return Uses.of(tags, owners, codes)
 
 
-def _ties(posts: pa.Table, kind: str) -> _Ties:
-    retweeted, authors = _retweeted(posts), _handles(posts["author"])
-    is_original = mask(retweeted.is_null())
+def _targets(posts: pa.Table, kind: str, sources: pa.Array) -> Found:
+    """`sources` has whom each post retweets."""
+    is_original = mask(sources.is_null())
     if kind == "mentions":
-        targets, codes, owners = _once_each(mentions_of(posts), is_original)
-    else:
-        stated = retweeted if kind == "retweets" else joined(posts[_TARGETS[kind]])
-        if kind == "replies":
-            stated = without(either(stated, _addressed(posts)), NO_REPLY)
-        stated = pc.if_else(is_reference(stated), stated, _handles(stated))
-        owners = np.flatnonzero(mask(stated.is_valid()) & (is_original | (kind == "retweets")))
-        targets, codes = stated.take(owners), np.arange(len(owners), dtype=np.int32)
+        return _in_originals(mentions_of(posts), is_original)
+    stated = sources if kind == "retweets" else joined(posts[_TARGETS[kind]])
+    if kind == "replies":
+        stated = without(either(stated, _addressed(posts)), NO_REPLY)
+    stated = pc.if_else(is_reference(stated), stated, handles(stated))
+    owners = np.flatnonzero(mask(stated.is_valid()) & (is_original | (kind == "retweets")))
+    return Found(stated.take(owners), np.arange(len(owners), dtype=np.int32), owners)
+
+
+def _ties(posts: pa.Table, kinds: list[str]) -> _Ties:
+    sources, authors = retweeted(posts), handles(posts["author"])
+    found = reduce(merged, (_targets(posts, kind, sources) for kind in kinds))
+    targets, codes, owners = _once_each(found) if "mentions" in kinds else found
 
     has_author = mask(authors.is_valid())[owners]
     is_unnamed = mask(is_reference(targets))[codes]
-    is_edge, is_open = has_author & ~is_unnamed, has_author & is_unnamed
-    counts = _kinds_of_user(authors, owners[is_edge], targets, codes[is_edge])
+    is_named, is_open = has_author & ~is_unnamed, has_author & is_unnamed
+    counts = _kinds_of_user(authors, owners[is_named], targets, codes[is_named])
     counts.update(
         anonymous=int((~has_author).sum()),
         authored=len(authors) - authors.null_count,
         unnamed=int(is_open.sum()),
     )
+
+    def listed(is_chosen: Vector, name: str) -> pa.Table:
+        own = owners[is_chosen].astype(np.int64)
+        return pa.table(
+            {"src": authors.take(own), "post": own, name: targets.take(codes[is_chosen])}
+        )
+
+    is_waiting = is_named & np.isin(owners, owners[is_open])
+    is_edge = is_named & ~is_waiting
     return _Ties(
         Pairs(take_strings(authors, owners[is_edge]), take_strings(targets, codes[is_edge])),
-        pa.table({"src": authors.take(owners[is_open]), "reference": targets.take(codes[is_open])}),
+        listed(is_open, "reference"),
+        listed(is_waiting, "user"),
         directory(posts) if "key" in posts.column_names else None,
         counts,
     )

@@ -1,39 +1,36 @@
 """Word counts.
 
-Gives   (word, count) in code-point order, for words, hashtags, mentions or links.
+Gives   (word, count) in code-point order, for words, terms, hashtags, mentions or links.
+        Counted by period or author, that comes first.
 Method  Each chunk counts its own words; the counts merge by a shuffle over alphabetical ranges.
         On threads a vocabulary serves many chunks, whose counts are added up by code first.
 Cost    One pass over the text. Only distinct words are shuffled.
 """
 
-import threading
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tweetgraph.job import job
-from tweetgraph.kernels.compiled import Vector, kernel
-from tweetgraph.kernels.interning import Vocabulary
+from tweetgraph.kernels.compiled import Vector, kernel, take_strings
+from tweetgraph.kernels.interning import intern
 from tweetgraph.options import Option
 from tweetgraph.output import ShardedOutput
 from tweetgraph.result import Result, aggregate
+from tweetgraph.text.counting import CountOptions, Finder, by_group
 from tweetgraph.text.entities import lowercased
-from tweetgraph.text.lists import hashtags_of, urls_of, written_mentions
-from tweetgraph.text.read.options import TweetOptions
+from tweetgraph.text.periods import Period, period_names, period_numbers
+from tweetgraph.text.read.records import glued, without
 from tweetgraph.text.tally import Tally, merge
-from tweetgraph.text.tweets import WORDS, Tweets
-from tweetgraph.text.words import words_of
+from tweetgraph.text.tweets import Tweets
+from tweetgraph.text.users import handles
 from tweetgraph.workers.parts import Parts, Workers
 
-_ENTITIES = {
-    "hashtags": (hashtags_of, WORDS),
-    "mentions": (written_mentions, ("author",)),
-    "urls": (urls_of, ("urls", "short_urls")),
-}
-_MOST_SHARED_WORDS = 900_000  # beyond this the table is slow, and mostly links that come once
+_BETWEEN = "\0"  # sorts before anything, so the keys are in the order of their groups
 
 
 class _Counts(NamedTuple):
@@ -47,55 +44,61 @@ class _Counts(NamedTuple):
     """The same for chunks whose keys are the starts of one list."""
 
 
-class _Vocabularies(threading.local):
-    """One for each thread, which serves many chunks."""
-
-    def __init__(self, is_shared: bool = True) -> None:
-        self.is_shared = is_shared
-        self.current: Vocabulary | None = None
-        self.family = object()
-
-    def next(self) -> tuple[Vocabulary, object]:
-        if not self.current or not self.is_shared:
-            self.current, self.family = Vocabulary(), object()
-        elif self.current.size > _MOST_SHARED_WORDS:
-            self.current.clear()
-            self.family = object()
-        return self.current, self.family
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """In another process each chunk has its own, since its counts are stored with it."""
-        return _Vocabularies, (False,)
-
-
 @dataclass(frozen=True, kw_only=True)
-class WordCountOptions(TweetOptions):
-    kind: Annotated[Literal["words", "hashtags", "mentions", "urls"], Option("What to count.")] = (
-        "words"
-    )
+class WordCountOptions(CountOptions):
     lowercase: Annotated[bool, Option("Count Tea and tea as one.")] = False
+    by: Annotated[
+        Literal["hour", "day", "week", "month", "author"] | None, Option("Count for each of these.")
+    ] = None
 
 
 @job(WordCountOptions, "word count", output=ShardedOutput)
 def wordcount(tweets: Tweets, options: WordCountOptions) -> Result:
-    """How often each word, hashtag, mention or link occurs."""
-    count, tallies = _tallies(tweets, options.kind, options.lowercase)
-    merged = merge(tweets.workers, tallies)
-    tables = merged.map(lambda tally: pa.table({"word": tally.keys, "count": tally.counts}))
+    """How often each word, term, hashtag, mention or link occurs."""
+    group = options.by and ("author" if options.by == "author" else "period")
+
+    def as_table(tally: Tally) -> pa.Table:
+        if not group:
+            return pa.table({"word": tally.keys, "count": tally.counts})
+        halves = pc.split_pattern(tally.keys, _BETWEEN, max_splits=1)
+        groups, words = (pc.list_element(halves, at) for at in (0, 1))
+        return pa.table({group: without(groups, ""), "word": words, "count": tally.counts})
+
+    count, tallies = _tallies(tweets, options)
+    tables = merge(tweets.workers, tallies).map(as_table)
     totals = aggregate(tables, words=("count", "sum"), distinct=("word", "count"))
     totals = {"tweets": count, **{name: value or 0 for name, value in totals.items()}}
-    return Result(tables, totals, [("count", "descending"), ("word", "ascending")])
+    columns = (group, "word", "count") if group else ("word", "count")
+    ranking = [("count", "descending"), *((name, "ascending") for name in columns[:-1])]
+    return Result(tables, totals, ranking, columns=columns)
 
 
-def _tallies(tweets: Tweets, kind: str, lowercase: bool) -> tuple[int, Parts[Tally]]:
+def _groups(posts: pa.Table, by: Period | Literal["author"]) -> tuple[Vector, pa.Array]:
+    """The number of each post's group, and the groups' names."""
+    if by == "author":
+        return intern(pc.replace_substring(handles(posts["author"]).fill_null(""), _BETWEEN, ""))
+    periods, numbers = np.unique(period_numbers(posts["time"], by), return_inverse=True)
+    return numbers, period_names(periods, by)
+
+
+def _tallies(tweets: Tweets, options: WordCountOptions) -> tuple[int, Parts[Tally]]:
     """With the number of tweets."""
-    find, columns = _ENTITIES.get(kind, (None, WORDS))
-    vocabularies = _Vocabularies()
+    find, by, lowercase = Finder(options), options.by, options.lowercase
+    own = ["author" if by == "author" else "time"] if by else []
+    for column in own:
+        tweets.require(column)
 
     def counted(posts: pa.Table) -> _Counts:
-        vocabulary, family = (None, object()) if find else vocabularies.next()
-        keys, codes, _ = find(posts) if find else words_of(posts["text"], vocabulary)
-        return _Counts(len(posts), keys, *_occurrences(codes, len(keys)), family)
+        found, family = find(posts, with_owners=bool(by))
+        if not by:
+            occurring = _occurrences(found.codes, len(found.entities))
+            return _Counts(len(posts), found.entities, *occurring, family)
+        numbers, names = _groups(posts, by)
+        groups, words, counts = by_group(found, numbers)
+        keys = glued(
+            take_strings(names, groups), _BETWEEN, lowercased(words) if lowercase else words
+        )
+        return _Counts(len(posts), keys, np.arange(len(keys)), counts, object())
 
     def tally(family: list[_Counts]) -> Tally:
         keys = max((chunk.keys for chunk in family), key=len)
@@ -104,9 +107,10 @@ def _tallies(tweets: Tweets, kind: str, lowercase: bool) -> tuple[int, Parts[Tal
             counts[chunk.codes] += chunk.counts
         if not counts.all():
             keys, counts = keys.filter(counts > 0), counts[counts > 0]
-        return Tally(lowercased(keys) if lowercase else keys, counts)
+        return Tally(lowercased(keys) if lowercase and not by else keys, counts)
 
-    chunks = tweets.digest(counted, columns).map(lambda item: item[1])
+    columns = tuple(dict.fromkeys([*find.columns, *own]))
+    chunks = tweets.digest(counted, columns, by_time=own == ["time"]).map(lambda item: item[1])
     count = sum(chunks.map(lambda chunk: chunk.tweets).collect())
     return count, _families(tweets.workers, chunks).map(tally).keep()
 

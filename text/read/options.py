@@ -18,6 +18,7 @@ class PostColumns(Options):
     text_column: Annotated[
         str | None, Reading("The text's column: a name, a dotted path, or a position from 1.")
     ] = None
+    author_column: Annotated[str | None, Reading("The same for the author.")] = None
     time_column: Annotated[str | None, Reading("The same for the time.")] = None
     time_format: Annotated[str | None, Reading("How times are written, such as %d/%m/%Y.")] = None
     since: Annotated[str | date | None, Reading("Only tweets from this time on.", "TIME")] = None
@@ -26,7 +27,6 @@ class PostColumns(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class TweetOptions(PostColumns, ReadOptions):
-    author_column: Annotated[str | None, Reading("The author's column, in the same way.")] = None
     keep_duplicates: Annotated[bool, Reading("Count every copy of a repeated tweet.")] = False
 
     def __post_init__(self) -> None:
@@ -69,12 +69,14 @@ class Request:
     until: datetime | None = None
     time_format: str | None = None
     finds_repeats: bool = False
+    groups_by_time: bool = False
     is_day_first: bool | None = None
     """How to take 03/04/2024, once other rows have shown it."""
 
     @property
     def cuts_by_time(self) -> bool:
-        return bool(self.since or self.until)
+        """So every post must have one."""
+        return bool(self.since or self.until) or self.groups_by_time
 
     @property
     def needed(self) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from tweetgraph.sources.frames import Frame
 
 
 class Arguments(NamedTuple):
-    given: Given
+    given: Given | None
     options: Any
     frames: dict[str, Frame]
     """The tables that stand in for an option's files."""
@@ -53,6 +53,10 @@ def arguments_of(
 ) -> Arguments:
     options, frames = options_of(declared, keywords)
     is_graph, users = isinstance(options, GraphOptions), None
+    if data is None and "tweets" in frames:  # a report on posts alone
+        return Arguments(None, options, frames, as_input(keywords["tweets"], "")[1])
+    if data is None and vars(options).get("tweets"):
+        return Arguments(None, options, frames, PANDAS)
     if is_graph and is_instance(data, "graphframes", "GraphFrame"):
         users, (given, kind) = data.vertices, as_input(data.edges, "The GraphFrame")
     elif is_graph and is_instance(data, "networkx", "Graph"):

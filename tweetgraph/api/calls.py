@@ -80,7 +80,7 @@ def load(data: Any, keywords: dict[str, Any], kind: Kind | None) -> LoadedGraph:
     given, options, frames, own_kind = arguments_of(
         LoadOptions, data, keywords, lambda options: options.weighted
     )
-    request = GraphRequest(given, frames.get("names") or options.names, options)
+    request = GraphRequest(given or (), frames.get("names") or options.names, options)
     with ExitStack() as on_failure:
         session = on_failure.enter_context(_session_for(kind := kind or own_kind))
         if isinstance(given, tuple) and any(map(is_in_catalog, given)) and not kind.spark:

@@ -71,8 +71,11 @@ def _part(folder: Path, index: int, suffix: str) -> Path:
 def _write_shards(tables: Parts[pa.Table], folder: Path, suffix: str, shards: int) -> Written:
     """Cut sorted rows into files of equal size. They have no header, so that they can be joined."""
 
+    def first_row(table: pa.Table) -> object:
+        return tuple(column[0].as_py() for column in table.columns)
+
     def measure(table: pa.Table) -> list[tuple[object, int]]:
-        return [(table[0][0].as_py(), pc.sum(row_sizes(table)).as_py())] if len(table) else []
+        return [(first_row(table), pc.sum(row_sizes(table)).as_py())] if len(table) else []
 
     sizes = dict(tables.flat_map(measure).collect())
     *before, total = accumulate(sizes.values(), initial=0)
@@ -81,7 +84,7 @@ def _write_shards(tables: Parts[pa.Table], folder: Path, suffix: str, shards: in
     def cut(table: pa.Table) -> Iterator[tuple[int, int, Encoded | pa.Table]]:
         if len(table):
             lengths = row_sizes(table).to_numpy()
-            middles = bytes_before[table[0][0].as_py()] + np.cumsum(lengths) - lengths / 2
+            middles = bytes_before[first_row(table)] + np.cumsum(lengths) - lengths / 2
             numbers = (middles * shards / total).astype(np.int64)
             for number, first, rows in zip(*np.unique(numbers, True, False, True), strict=True):
                 piece = table.slice(first, rows)

@@ -26,6 +26,10 @@ class Selection:
     on_executors: Parts[tuple[Key, pa.Table]] | None = None
     release: Callable[[], None] = lambda: None
 
+    @classmethod
+    def of(cls, tables: list[pa.Table]) -> "Selection":
+        return cls(sum(table.nbytes for table in tables), sum(map(len, tables)), tables)
+
     def tables(self, session: Session, workers: Workers) -> Parts[tuple[Key, pa.Table]]:
         is_threads = workers is session.threads
         if self.on_executors and not is_threads:

@@ -49,7 +49,7 @@ class SparkFrame(Frame):
             selection = computed(session, frame, room)
             if not selection.rows:
                 selection.release()
-                selection = _in_driver([pa.schema(fields).empty_table()])
+                selection = Selection.of([pa.schema(fields).empty_table()])
             self._selections[key] = selection
         return self._selections[key]
 
@@ -88,10 +88,6 @@ def computed(session: Session, frame: DataFrame, room: float) -> Selection:
     return _through_rdd(session.classic_executors, frame, room)
 
 
-def _in_driver(tables: list[pa.Table]) -> Selection:
-    return Selection(sum(table.nbytes for table in tables), sum(map(len, tables)), tables)
-
-
 def _keyed(tables: Iterator[pa.Table]) -> Iterator[tuple[Key, pa.Table]]:
     task = TaskContext.get()
     return (((0, task.partitionId() if task else 0, n), table) for n, table in enumerate(tables))
@@ -99,7 +95,7 @@ def _keyed(tables: Iterator[pa.Table]) -> Iterator[tuple[Key, pa.Table]]:
 
 def _over_connect(session: Session, frame: DataFrame, room: float) -> Selection:
     """What fits in the client needs no Python and no storage on the server."""
-    head = _in_driver(collect_tables(frame.limit(_FEW_ROWS + 1)))
+    head = Selection.of(collect_tables(frame.limit(_FEW_ROWS + 1)))
     if head.rows <= _FEW_ROWS:
         return head
     try:
@@ -107,7 +103,7 @@ def _over_connect(session: Session, frame: DataFrame, room: float) -> Selection:
     except NoSharedStorage:
         if frame.count() * head.bytes / head.rows > room:
             raise
-        return _in_driver(collect_tables(frame))
+        return Selection.of(collect_tables(frame))
     assert folder
     return _through_files(session, frame, room, folder)
 

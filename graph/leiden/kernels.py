@@ -81,6 +81,10 @@ def choose_moves(
     found = 0
     for at, node in enumerate(nodes):
         _fetch_ahead(level, nodes, at, community)
+        soon = nodes[min(at + _AHEAD // 2, len(nodes) - 1)]
+        for edge in range(level.starts[soon], min(level.starts[soon + 1], level.starts[soon] + 16)):
+            prefetch(links, community[level.neighbours[edge]])
+            prefetch(totals, community[level.neighbours[edge]])
         if is_alone:
             if not is_unsettled[node]:
                 continue
@@ -104,7 +108,8 @@ def choose_moves(
             moves.nodes[found], moves.targets[found] = node, best
             moves.gains[found], found = best_links - stay, found + 1
             for other in level.neighbours[level.starts[node] : level.starts[node + 1]]:
-                if community[np.uint32(other)] != best:
+                # Writing a flag that is set would take its cache line from the other threads.
+                if not is_unsettled[np.uint32(other)] and community[np.uint32(other)] != best:
                     is_unsettled[np.uint32(other)] = True
             if is_alone:
                 community[node] = best

@@ -18,9 +18,8 @@ T = TypeVar("T")
 _EDGES_WORTH_THREADS = 400_000
 _NODES_WORTH_A_THREAD = 500
 _BATCHES = 16
+_SWEEPS_IN_BATCHES = 3  # the next level makes the moves that are left, for less
 _MOST_SWEEPS = 30
-_SETTLED_SHARE = 0.1
-"""A level's sweeps end when fewer of its nodes move, unless it is small. The next level goes on."""
 
 
 class Search:
@@ -70,19 +69,16 @@ class Search:
         def choose(nodes: Vector, table: Table) -> kernels.Moves:
             return kernels.choose_moves(level, nodes, *state, table, is_alone)
 
-        def move(batch: Vector) -> int:
-            nodes = kernels.take_unsettled(batch, state[2])
-            chosen = self._shared(choose, np.array_split(nodes, self._thread_count(nodes)))
-            for moves in chosen:
-                kernels.make_moves(level, moves, *state)
-            return sum(len(moves.nodes) for moves in chosen)
-
+        if is_alone:
+            for _ in range(_MOST_SWEEPS):
+                if not len(choose(order, self._tables[0]).nodes):
+                    break
+            return community
         # Sorted, so that a batch reads its rows in the order that they lie in.
-        batches = [] if is_alone else list(map(np.sort, np.array_split(order, _BATCHES)))
-        for _ in range(_MOST_SWEEPS):
-            moved = sum(map(move, batches)) if batches else len(choose(order, self._tables[0])[0])
-            if moved <= (0 if is_alone else _SETTLED_SHARE * size):
-                break
+        for batch in list(map(np.sort, np.array_split(order, _BATCHES))) * _SWEEPS_IN_BATCHES:
+            nodes = kernels.take_unsettled(batch, state[2])
+            for moves in self._shared(choose, np.array_split(nodes, self._thread_count(nodes))):
+                kernels.make_moves(level, moves, *state)
         return community
 
     def _refined(self, level: Level, community: Vector, order: Vector) -> Vector:

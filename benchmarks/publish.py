@@ -118,7 +118,12 @@ def _executors(r: Results) -> str:
     ) -> list[object]:
         time = r.time(LARGE, job, ours)
         label = job if ours == "4 blocks" else f"{job}, on two separate executors"
-        return [label, time, against(time, r.time(LARGE, job, peer), target)]
+        return [
+            label,
+            r.time(LARGE, job, "command"),
+            time,
+            against(time, r.time(LARGE, job, peer), target),
+        ]
 
     rows = [row(job, target=6 if job == "pagerank" else 3) for job in SIX]
     rows.append(row("pagerank", "2 executors", "GraphX on 2 executors"))
@@ -126,8 +131,8 @@ def _executors(r: Results) -> str:
         ("degrees of ten lines", "4 blocks"),
         ("the same in Spark SQL", "Spark SQL"),
     ):
-        rows.append([label, r.time("ten-lines", "degrees", tool), ""])
-    return table("Job|Four blocks|GraphX", rows)
+        rows.append([label, "", r.time("ten-lines", "degrees", tool), ""])
+    return table("Job|One block|Four blocks|GraphX", rows)
 
 
 def _many_blocks(r: Results) -> str:

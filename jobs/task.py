@@ -109,7 +109,7 @@ class Task:
     def __post_init__(self) -> None:
         self.options.require_inputs(list(filter(self.given, SIDE_INPUTS)))
         if self.input is None:
-            self.options.refuse(("names", "columns", "undirected", "blocks"), "is for follows")
+            self.options.refuse(("names", "columns", "undirected"), "is for follows")
 
     @classmethod
     def of(cls, job: Job[Any], values: Mapping[str, Any]) -> Self:

@@ -40,6 +40,7 @@ def test_a_dataframe_in_and_out_with_nothing_left_behind(connect, chain, tmp_pat
 def test_a_graph_that_fits_needs_no_shared_storage(connect, chain):
     with session_settings(connect, NO_STORAGE):
         assert hops(tg.separation(chain, 38, 40)) == [(38, 0), (39, 1), (40, 2)]
+        assert hops(tg.separation(chain, 40, 38)) == []
         with pytest.raises(tg.TweetgraphError, match=r"set spark\.tweetgraph\.scratch"):
             tg.degrees(chain, blocks=3)
 

@@ -118,6 +118,9 @@ def to_frame(spark: SparkSession, tables: list[pa.Table], schema: pa.Schema) -> 
     """Spark gets a copy of its own."""
     if spark.version >= "4":
         batches = [batch for table in tables for batch in _batches(table, schema)]
-        return spark.createDataFrame(pa.Table.from_batches(batches, _narrow(schema)))
+        whole = pa.Table.from_batches(batches, _narrow(schema))
+        frame = spark.createDataFrame(whole, spark_schema(schema))
+        # Spark gives a large table a partition for every 10,000 rows, and then writes a file each.
+        return frame.coalesce(len(batches)) if whole.nbytes > 4 * _TABLE_BYTES else frame
     rows = [row for table in tables for row in encoded(table, schema)]
     return decoded(spark.createDataFrame(rows, ITEMS), schema)

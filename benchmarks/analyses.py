@@ -15,9 +15,9 @@ import networkit as nk
 import numpy as np
 
 import tweetgraph as tg
+from benchmarks.figures import Time, against, table, write_table
 from benchmarks.inputs import graph_file
 from benchmarks.peers.native import Edges
-from benchmarks.publish import Time, against, table, write_table
 
 SOURCES = {"twitter": 512, "circles": 64}
 _PATIENCE = 5  # a longer run is timed only once

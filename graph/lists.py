@@ -1,5 +1,7 @@
 """Read the ids that a job is asked about: a list of users, or of pairs."""
 
+from collections import Counter
+
 import pyarrow as pa
 
 from tweetgraph.errors import Doubt, InputError
@@ -20,14 +22,17 @@ def read_users(session: Session, given: Input, options: LoadOptions) -> pa.Table
         options.skip_bad_lines,
     )
     found = scan(session, session.threads, sources, lambda _, t: as_text(t), skip_bad_lines=skip)
-    found.account([Kind.BAD], skip=skip)
+    counts = sum((report.counts for report in found.reports), Counter())
+    suspects = [Kind.SUSPECT_ID] if counts["number_ids"] > counts["text_ids"] else []
+    found.account([Kind.BAD, *suspects], skip=skip)
     ids = [chunk for _, table in found.values.collect() for chunk in table["src"].chunks]
     return pa.table({"src": pa.chunked_array(ids, pa.large_string())})
 
 
 def read_pairs(session: Session, given: Input, options: LoadOptions) -> pa.Table:
     """(src, dst) in order, from anything that could be an edge list."""
-    own = LoadOptions(encoding=options.encoding, skip_bad_lines=options.skip_bad_lines, blocks=1)
+    shared = {name: getattr(options, name) for name in ("encoding", "skip_bad_lines", "comments")}
+    own = LoadOptions(**shared, blocks=1)
     try:
         pairs = load_graph(session, given, [], own)
     except Doubt as doubt:  # its options are about the edges

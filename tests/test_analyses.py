@@ -36,7 +36,7 @@ def test_betweenness_and_closeness(tweetgraph, engine, samples):
         assert tweetgraph.totals["estimate"] is False
 
 
-@pytest.mark.parametrize("blocks", [1, 3])
+@pytest.mark.parametrize("blocks", [1, pytest.param(3, marks=pytest.mark.exhaustive)])
 def test_sources_in_many_tasks_and_waves(tweetgraph, monkeypatch, blocks):
     monkeypatch.setattr(many_sources, "_STEPS_PER_TASK", {True: 1e5, False: 1e5})
     graph = nx.gnm_random_graph(600, 1500, seed=1, directed=True)
@@ -211,6 +211,7 @@ def test_subgraph(tweetgraph, engine, samples):
         ("separation e.txt --pairs other.txt", "no user 7"),
         ("separation e.txt --pairs e.txt -o e.txt --overwrite", "is or holds an input"),
         ("subgraph e.txt --users other.txt", "None of the ids"),
+        ("subgraph e.txt --users rounded.txt", "decimal number"),
         ("subgraph e.txt --hops 2", "for --around"),
         ("scores e.txt --measures core,fame", "not 'fame'"),
         ("betweenness e.txt --samples 0", "from 1, or all"),
@@ -224,6 +225,7 @@ def test_subgraph(tweetgraph, engine, samples):
 def test_refusals(tweetgraph, words, cause):
     write("e.txt", "1 2\n")
     write("other.txt", "7\t8\n")
+    write("rounded.txt", "1\n2\n1.23457E+18\n")
     write("heavy.txt", f"1 2 {sys.float_info.max}\n" * 2)
     assert cause in tweetgraph.refusal(words)
 

@@ -153,7 +153,7 @@ def test_mypy_sees_each_jobs_own_signature(tmp_path):
         "from pyspark.sql import DataFrame",
         "def f(local: pl.DataFrame, spread: DataFrame) -> tuple[pl.DataFrame, DataFrame]:",
         "    tg.pagerank(local, dampening=0.5)  # wrong",
-        "    tg.separation(local)  # wrong",
+        "    tg.dijkstra(local)  # wrong",
         "    tg.wordcount(local, kind='emoji')  # wrong",
         "    tg.page_rank(local)  # wrong",
         "    tg.read_graph('e.txt', 'n.tsv', weighted=True).close()",

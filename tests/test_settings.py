@@ -81,7 +81,7 @@ def test_every_option_of_spark_submit_is_known(spark):
         for option in (option for spellings in table.get(own) for option in spellings):
             unknown |= {option} & set(split_words(["job", option, *value])[0])
     # The first two are the job's own too. Spark's scripts use the third, and Connect is refused.
-    assert unknown == {"--help", "--version", "--usage-error", "--remote"}
+    assert unknown == {"--help", "--version", "--usage-error"}
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_what_is_refused(tweetgraph, spark, social, request):
         "'table:social.f; DROP TABLE social.f'": "no table's name",
         "'sql:DROP TABLE social.f'": "Cannot read",
         "table:social.f e.txt": "whole input",
-        "table:social.f --format csv": "only for files",
+        "table:social.f --format edges": "only for files",
         "table:social.f -o table:Social.F --overwrite": "is an input",
         "e.txt -o table:social.v --overwrite": "is a view",
         "e.txt -o table:absent.t": "no database absent",

@@ -94,7 +94,7 @@ def test_a_task_that_fails_once_changes_nothing(tweetgraph, monkeypatch, tmp_pat
             return found
         raise RuntimeError("the first try fails")
 
-    monkeypatch.setattr(wordcount, "words_of", failing_once)
+    monkeypatch.setattr(wordcount, "_occurrences", failing_once)
     tweetgraph.ok(f"{words} -o shaken")
     assert Path(marker).exists()
     assert {p.name: p.read_bytes() for p in Path("shaken").iterdir()} == {
@@ -246,7 +246,7 @@ def test_networks(tweetgraph, kind, expected):
 @pytest.mark.parametrize("form", ["n.tsv", "n.csv", "n.txt", "n.jsonl", "n.parquet", "n"])
 def test_the_graph_jobs_read_a_network_as_it_is(tweetgraph, form):
     with (EXAMPLES / "tweets.csv").open(encoding="utf-8") as file:
-        found = [(user, re.match(r"RT @(\w+)", text)) for user, text in csv.reader(file)]
+        found = [(user, re.match(r"RT @(\w+)", text)) for *_, user, text in csv.reader(file)]
     expected = Counter(retweeted for _, retweeted in {(user, m[1]) for user, m in found if m})
     tweetgraph.ok(f"network {EXAMPLES}/tweets.csv --kind retweets -o {form}")
     assert {user: n for user, n in tweetgraph.values(f"degrees {form}").items() if n} == expected

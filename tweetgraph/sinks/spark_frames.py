@@ -20,8 +20,10 @@ def result_frame(session: Session, result: Result) -> DataFrame:
     tables = result.tables.keep()
     measures = tables.map(lambda table: (table.schema, table.nbytes)).collect()
     schema = measures[0][0]
+    # A Connect server holds rows that are sent to it many times over, in its driver's heap.
+    most = _BY_VALUE_BYTES // (16 if session.settings.remote else 1)
     # Spark frees a local checkpoint once its frame is no longer referenced.
-    if sum(size for _, size in measures) > _BY_VALUE_BYTES:
+    if sum(size for _, size in measures) > most:
         if isinstance(tables, SparkParts):
             return tables.executors.to_frame(tables, schema).localCheckpoint()
         if folder := _shared_folder(session):

@@ -53,4 +53,5 @@ def test_the_driver_gets_no_more_from_more_blocks(tweetgraph, received, monkeypa
         words = f"{job} e.txt --blocks {count} {split_every(4_000_000 // count)}"
         assert tweetgraph.values(words) == pytest.approx(expected)
         sizes.append(sum(received))
-    assert sizes[1] < sizes[0] + 17 * 2000  # a block's own few words, and none for each user
+    # A block's own few words in each fetch, and none for each user.
+    assert sizes[1] < sizes[0] + 17 * (1500 + 100 * len(received))

@@ -84,10 +84,10 @@ def test_a_task_that_fails_once_changes_nothing(tweetgraph, monkeypatch, tmp_pat
     tweetgraph.ok(f"{words} -o calm")
     marker = str(tmp_path / "failed")
 
-    def failing_once(*arguments):
-        from tweetgraph.text.words import words_of
+    count = wordcount._occurrences
 
-        found = words_of(*arguments)
+    def failing_once(*arguments):
+        found = count(*arguments)
         try:
             Path(marker).touch(exist_ok=False)
         except FileExistsError:

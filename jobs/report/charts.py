@@ -21,6 +21,12 @@ from tweetgraph.sinks.screen import printable
 P = ParamSpec("P")
 BLUE, ORANGE, GREY = "#2f6db5", "#d9822b", "#5b6570"
 _WIDTH = 4.3  # inches: about a phone's width, so that text is never shrunk much
+# For ticks of years, months, days and less: their own labels, a larger unit's first, the corner's.
+_DATE_FORMATS = (
+    ["%Y", "%b", "%d %b", *["%H:%M"] * 3],
+    ["", "%Y", "%d %b", "%d %b", *["%H:%M"] * 2],
+    ["", "%Y", "%Y", *["%d %b %Y"] * 3],
+)
 _STYLE: Any = {
     "svg.fonttype": "none",  # the browser's fonts cover every script
     "svg.hashsalt": "tweetgraph",
@@ -160,8 +166,11 @@ def over_time(
             axes.stairs(below + own, bounds, baseline=below, fill=True, color=colour, label=name)
             below = below + own
     axes.set(xlim=bounds[[0, -1]], ylim=(0, min(1.15 * below.max(), 1 if as_shares else np.inf)))
-    axes.xaxis.set_major_locator(dates := AutoDateLocator(minticks=2, maxticks=6))
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+    axes.xaxis.set_major_locator(dates := AutoDateLocator(minticks=2, maxticks=5))
+    labels, firsts, corner = _DATE_FORMATS
+    axes.xaxis.set_major_formatter(
+        ConciseDateFormatter(dates, formats=labels, zero_formats=firsts, offset_formats=corner)
+    )
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=not as_shares))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0) if as_shares else EngFormatter(sep=""))
     if not as_shares and heights[1:].any():

@@ -123,6 +123,12 @@ def test_a_chart_with_nothing_to_say_is_left_out(tweetgraph):
     assert titles() == []
 
 
+def test_posts_with_no_usable_network_still_give_a_page(tweetgraph):
+    write("t.csv", "author,text\n101,tea @bo\n102,tea @cy\n")
+    assert "leaves out who talks to whom" in tweetgraph.ok("report --tweets t.csv").err
+    assert titles() == ["Top terms"]
+
+
 def test_followers_who_post_get_their_terms(tweetgraph):
     tweetgraph.ok(f"network {EXAMPLES}/tweets.csv -o e.tsv")
     tweetgraph.ok(f"report e.tsv --tweets {EXAMPLES}/tweets.csv {ON_SPARK}")

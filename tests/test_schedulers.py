@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import write
+from tweetgraph.jobs.cli import parse
 from tweetgraph.jobs.submit import launcher
 from tweetgraph.jobs.variables import Variables
 from tweetgraph.redaction import redacted
@@ -44,6 +45,11 @@ def test_so_does_one_before_any_job(tweetgraph, capsys, words, status):
     with pytest.raises(Exception, match=r"wrong|absent"):
         launcher.submit([*words.split(), "--json"])
     assert json.loads(capsys.readouterr().out) == failure
+
+
+def test_a_long_query_is_not_looked_for_on_disk():
+    (task,) = parse(["degrees", f"sql:SELECT 1 AS src, 2 AS dst {' ' * 5000}"]).tasks
+    assert not launcher._is_checkable(task)
 
 
 def test_a_value_stays_a_value(tweetgraph, run):

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
+from tweetgraph.errors import InputError, TooLarge
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.jobs.conversation import conversation_graph
 from tweetgraph.jobs.report.charts import shortened
@@ -31,9 +32,10 @@ def build_page(
     bars, posts = min(top or 10, _MOST_BARS), Posts(tweets, language) if tweets else None
     sections: list[Section] = []
     totals: Totals = {}
+    notes: list[str] = []
     if posts:
         totals["tweets"] = posts.count
-        if ties := posts.has_authors and conversation_graph(posts.tweets):
+        if ties := posts.has_authors and _ties_or_why_not(posts.tweets, notes):
             conversation = Network(ties, CONVERSATION)
             sections.append(conversation.section(bars, posts))
             totals |= {"users": ties.size, **conversation.totals}
@@ -54,9 +56,20 @@ def build_page(
         headlines=[*(posts.headlines if posts else []), *headlines][:_HEADLINES],
         sections=[section for section in sections if section.panels],
         scripts={_digest(script): script for script in scripts if has_map},
+        notes=notes,
         skipped=left_out["skipped_lines"],
     )
     return page, totals
+
+
+def _ties_or_why_not(tweets: Tweets, notes: list[str]) -> BlockGraph | None:
+    """Posts whose network is refused, as when their authors are only ids, still have words."""
+    try:
+        return conversation_graph(tweets)
+    except (InputError, TooLarge) as error:
+        notes.append("Who talks to whom could not be worked out from these posts.")
+        tweets.session.warn(f"The page leaves out who talks to whom. {error}")
+        return None
 
 
 def _text(package: str, name: str) -> str:

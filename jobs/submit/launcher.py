@@ -102,8 +102,11 @@ def _needs_spark(name: str) -> bool:
 def _is_checkable(task: Task) -> bool:
     """Looking at a pipe would use it up."""
     names = [name for group in task.path_groups for name in group]
-    is_pipe = any(name == "-" or name.startswith("/dev/") or Path(name).is_fifo() for name in names)
-    return not is_pipe and not any(map(_needs_spark, [*names, task.output.output or ""]))
+    if any(map(_needs_spark, [*names, task.output.output or ""])):
+        return False
+    return not any(
+        name == "-" or name.startswith("/dev/") or Path(name).is_fifo() for name in names
+    )
 
 
 def _spark_submit() -> str:

@@ -15,6 +15,7 @@ from tweetgraph.errors import InputError, NoSharedStorage, UsageError
 from tweetgraph.session import Session
 from tweetgraph.sources.catalog import query_of
 from tweetgraph.sources.frames import Frame, Selection
+from tweetgraph.spark.connect import is_connect
 from tweetgraph.spark.sql_types import ARROW_TYPES
 from tweetgraph.workers.dataframes import collect_items, collect_tables
 from tweetgraph.workers.executors import Executors
@@ -81,7 +82,7 @@ def _fields(name: str, column: Column, kind: T.DataType) -> Iterator[tuple[pa.Fi
 
 def computed(session: Session, frame: DataFrame, room: float) -> Selection:
     """The frame's rows in its own order, in the driver too if they fit in `room` bytes."""
-    if session.settings.remote:
+    if is_connect(frame.sparkSession):
         return _over_connect(session, frame, room)
     if folder := session.executors.folder:
         return _through_files(session, frame, room, folder)

@@ -53,8 +53,8 @@ class TableFolders:
         for kind, pattern in _OTHER_FORMATS.items():
             if f"{_DELTA_LOG}/" not in listed and re.search(pattern, listed, re.MULTILINE):
                 raise InputError(
-                    f"{name} holds {kind} table, whose files are not simply its rows. Export it "
-                    "as Parquet, or pass it to the library as a DataFrame."
+                    f"{name} holds {kind} table, whose files are not simply its rows. Read it "
+                    "through Spark's catalog as table:NAME, or export it as Parquet."
                 )
 
     def note_marker(self, name: str) -> None:

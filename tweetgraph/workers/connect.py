@@ -34,11 +34,11 @@ _has_code: weakref.WeakSet[SparkSession] = weakref.WeakSet()
 class ConnectExecutors(Workers):
     def __init__(self, spark: SparkSession, folder: SharedFolder) -> None:
         self.spark, self.folder = spark, folder
-        if spark not in _has_code:
-            with scratch_folder() as scratch:
-                spark.addArtifacts(str(write_code_archive(scratch)), pyfile=True)
-            _has_code.add(spark)
         try:
+            if spark not in _has_code:
+                with scratch_folder() as scratch:
+                    spark.addArtifacts(str(write_code_archive(scratch)), pyfile=True)
+                _has_code.add(spark)
             folder.create()
             self.run([partial(folder.save, [None])])[0][0].load()
         except (PySparkException, OSError, ValueError) as error:

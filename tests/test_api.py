@@ -207,7 +207,11 @@ def test_graphframes_with_no_room_in_the_driver(spark, graphframes_jar):
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("name", [int, "{:02}".format], ids=["integers", "text"])
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(int, marks=pytest.mark.exhaustive), "{:02}".format],
+    ids=["integers", "text"],
+)
 def test_graphframes_joins_chains_longer_than_its_quick_rounds(spark, graphframes_jar, name):
     links = [(name(n + 1), name(n)) for n in range(59) if n != 39]
     found = tg.components(spark.createDataFrame(links, ["src", "dst"]), engine="graphframes")

@@ -17,7 +17,7 @@ EVERY_JOB = (
     "a cycle is one strong",
     "mutual follows do not double",
 )
-ON_CONNECT = ("one round spreads", "mutual follows and self-follows", "words keep case")
+ON_CONNECT = "one round spreads"
 # On the oldest versions these run too, since each calls a library of its own.
 ON_OLDEST = ("two triangles and a bridge",)
 

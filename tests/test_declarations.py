@@ -146,6 +146,7 @@ def test_editors_know_every_public_name():
     assert sorted(declared) == sorted(tg.__all__) == dir(tg)
 
 
+@pytest.mark.exhaustive
 def test_mypy_sees_each_jobs_own_signature(tmp_path):
     pytest.importorskip("mypy")
     lines = [

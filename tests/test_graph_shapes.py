@@ -22,7 +22,7 @@ def chain(tweetgraph):
     return users
 
 
-@engines(graphframes=None)
+@engines()
 def test_a_long_chain_is_one_component(tweetgraph, chain, engine):
     assert set(tweetgraph.values(f"components e.txt {engine}").values()) == {0}
 

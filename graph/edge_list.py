@@ -12,10 +12,8 @@ from tweetgraph.workers.parts import Parts
 
 def edge_list(graph: BlockGraph, weighted: bool) -> Parts[pa.Table]:
     """(src, dst) and perhaps the sum of their weights. Undirected, the lower id comes first."""
-    ids, undirected = (
-        graph.call.enter_context(graph.workers.share(graph.ids)),
-        graph.options.undirected,
-    )
+    ids = graph.call.enter_context(graph.workers.share(graph.ids))
+    undirected = graph.options.undirected
 
     def table(edges: Edges) -> pa.Table:
         edges = edges.where(edges.src <= edges.dst) if undirected else edges

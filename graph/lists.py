@@ -8,7 +8,7 @@ from tweetgraph.errors import Doubt, InputError
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.load import load_graph, name_sources
 from tweetgraph.graph.options import LoadOptions
-from tweetgraph.graph.read.ids import as_text
+from tweetgraph.graph.read.ids import are_mostly_numbers, as_text
 from tweetgraph.session import Session
 from tweetgraph.sources.faults import Kind
 from tweetgraph.sources.frames import Input
@@ -17,13 +17,11 @@ from tweetgraph.sources.scan import scan
 
 def read_users(session: Session, given: Input, options: LoadOptions) -> pa.Table:
     """(src), from anything that could be a names file."""
-    sources, skip = (
-        name_sources(session, given, options, session.settings.memory),
-        options.skip_bad_lines,
-    )
+    sources = name_sources(session, given, options, session.settings.memory)
+    skip = options.skip_bad_lines
     found = scan(session, session.threads, sources, lambda _, t: as_text(t), skip_bad_lines=skip)
     counts = sum((report.counts for report in found.reports), Counter())
-    suspects = [Kind.SUSPECT_ID] if counts["number_ids"] > counts["text_ids"] else []
+    suspects = [Kind.SUSPECT_ID] if are_mostly_numbers(counts) else []
     found.account([Kind.BAD, *suspects], skip=skip)
     ids = [chunk for _, table in found.values.collect() for chunk in table["src"].chunks]
     return pa.table({"src": pa.chunked_array(ids, pa.large_string())})

@@ -28,14 +28,21 @@ class _Ties(Frame):
 
     def __init__(self, tables: list[pa.Table]) -> None:
         # As a file of them would be read, so that the lowest id is the same.
-        is_numeric = all(len(as_integers(t[:100])) == len(t[:100]) for t in tables) and all(
-            len(as_integers(table)) == len(table) for table in tables
-        )
-        self._tables = list(map(as_integers, tables)) if is_numeric else tables
+        self._tables = _as_numbers(tables) or tables
         self.schema = self._tables[0].schema
 
     def select(self, session: Session, positions: Sequence[int], room: float) -> Selection:
         return Selection.of([table.select(positions) for table in self._tables])
+
+
+def _as_numbers(tables: list[pa.Table]) -> list[pa.Table] | None:
+    """None unless every id is an integer."""
+    converted = []
+    for table in tables:
+        converted.append(as_integers(table))
+        if len(converted[-1]) < len(table):
+            return None
+    return converted
 
 
 def conversation_graph(tweets: Tweets) -> BlockGraph | None:

@@ -5,6 +5,7 @@ loader decides for the whole graph, and `as_integers` or `as_text` brings each t
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -29,6 +30,11 @@ _IN_NUMBERS[list(b"0123456789.,eE+-")] = _OPENS_MISSING[list(b"Nn<\\#")] = True
 def is_number_or_gap(cell: str) -> bool:
     """An integer id, or what is left of one."""
     return bool(_NUMBER_OR_GAP.match(cell))
+
+
+def are_mostly_numbers(counts: Counter[str]) -> bool:
+    """By what `check_ids` has counted. If so, an id such as 12.0 or NA is a bad one."""
+    return counts["number_ids"] > counts["text_ids"]
 
 
 def _value_type(column: pa.Field) -> pa.DataType:

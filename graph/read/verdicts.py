@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from tweetgraph.errors import Doubt, InputError
 from tweetgraph.graph.read.directions import is_undirected, resolved
 from tweetgraph.graph.read.header import HEADER_OR_NOT
-from tweetgraph.graph.read.ids import ENDS, as_integers, as_text
+from tweetgraph.graph.read.ids import ENDS, are_mostly_numbers, as_integers, as_text
 from tweetgraph.graph.read.layout import EdgeLayout
 from tweetgraph.graph.read.options import EdgeOptions
 from tweetgraph.graph.read.rows import DelimitedEdges
@@ -40,9 +40,7 @@ def judge(
     for report in found.reports:
         if report.key[0] < len(layouts):
             counts.update(report.counts)
-    keep_suspects = counts["number_ids"] <= counts["text_ids"] and bool(
-        found.count(Kind.SUSPECT_ID)
-    )
+    keep_suspects = not are_mostly_numbers(counts) and bool(found.count(Kind.SUSPECT_ID))
     first_text = found.first(Kind.TEXT_ID)
     is_text = bool(first_text or keep_suspects) or any(s.layout.keeps_text for s in found.sources)
     edge_rows = sum(found.rows(number) for number in range(len(layouts)))

@@ -76,10 +76,8 @@ class Network:
         sources = max(_FEWEST_SOURCES, int(_STEPS_FOR_BROKERS / (graph.size + graph.rows_read)))
         brokers = betweenness.run(graph, SampleOptions(samples=sources))
         self.incoming, self.outgoing = (counts[n].to_numpy() for n in ("followers", "following"))
-        self.rank, self.between = (
-            ranks["rank"].to_numpy(),
-            brokers.table()["betweenness"].to_numpy(),
-        )
+        self.rank = ranks["rank"].to_numpy()
+        self.between = brokers.table()["betweenness"].to_numpy()
         self.sources = sources if brokers.totals["estimate"] else None
         self.sizes = np.bincount(self.camps.numbers)
         largest = np.argsort(-self.sizes, kind="stable")[: len(COLOURS) - 1]

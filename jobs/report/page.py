@@ -20,6 +20,7 @@ from tweetgraph.text.tweets import Tweets
 
 _MOST_BARS = 50
 _HEADLINES = 8
+_MAP_SCRIPTS = (("plotly", "package_data/plotly.min.js"), (__package__, "map.js"))
 
 
 def build_page(
@@ -47,7 +48,7 @@ def build_page(
 
     left_out = sum((source.left_out for source in (graph, tweets) if source), Counter())
     has_map = any(panel.users for section in sections for panel in section.panels)
-    scripts = [_text("plotly", "package_data/plotly.min.js"), _text(__package__, "map.js")]
+    scripts = [_text(*place) for place in _MAP_SCRIPTS if has_map]
     headlines = [figure for section in sections for figure in section.headlines]
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
@@ -55,7 +56,7 @@ def build_page(
         title=shortened(title or _title(graph, posts), 120),
         headlines=[*(posts.headlines if posts else []), *headlines][:_HEADLINES],
         sections=[section for section in sections if section.panels],
-        scripts={_digest(script): script for script in scripts if has_map},
+        scripts={_digest(script): script for script in scripts},
         notes=notes,
         skipped=left_out["skipped_lines"],
     )

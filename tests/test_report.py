@@ -123,6 +123,12 @@ def test_a_chart_with_nothing_to_say_is_left_out(tweetgraph):
     assert titles() == []
 
 
+def test_a_retweet_with_no_time_counts_in_the_share_of_retweets(tweetgraph):
+    write("t.csv", "user,date,text\nann,2024-03-01,RT @bo: a\ncy,,RT @bo: a\nbo,,a\nbo,,b\n")
+    tweetgraph.ok("report --tweets t.csv")
+    assert "<dt>are retweets</dt><dd>50%</dd>" in Path("report.html").read_text("utf-8")
+
+
 def test_posts_with_no_usable_network_still_give_a_page(tweetgraph):
     write("t.csv", "author,text\n101,tea @bo\n102,tea @cy\n")
     assert "leaves out who talks to whom" in tweetgraph.ok("report --tweets t.csv").err

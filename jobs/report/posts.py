@@ -1,6 +1,7 @@
 """What the page says of posts: when they came, what is in them, and what each community says."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
@@ -31,16 +32,21 @@ _HOURS = pa.schema({"hour": pa.timestamp("us"), "series": pa.int64(), "count_all
 
 class Posts:
     def __init__(self, tweets: Tweets, language: str) -> None:
-        def survey(posts: pa.Table) -> tuple[int, int, pa.Table]:
+        def survey(posts: pa.Table) -> tuple[Counter[str], pa.Table]:
             is_retweet = mask(retweeted(posts).is_valid())
-            return len(posts), len(posts) - posts["author"].null_count, _by_hour(posts, is_retweet)
+            authored = len(posts) - posts["author"].null_count
+            counts = Counter(posts=len(posts), authored=authored, retweets=int(is_retweet.sum()))
+            return counts, _by_hour(posts, is_retweet)
 
         self.tweets = tweets
         self._terms = WordCountOptions(kind="terms", language=language)
-        found = tweets.digest(survey, ("author", "retweet_of", "time")).collect()
-        self.count = sum(count for _, (count, _, _) in found)
-        self.has_authors = any(authored for _, (_, authored, _) in found)
-        self._hours = pa.concat_tables([_HOURS.empty_table(), *(own for _, (*_, own) in found)])
+        found = [
+            item for _, item in tweets.digest(survey, ("author", "retweet_of", "time")).collect()
+        ]
+        counts = sum((own for own, _ in found), Counter())
+        self.count, self._retweets = counts["posts"], counts["retweets"]
+        self.has_authors = bool(counts["authored"])
+        self._hours = pa.concat_tables([_HOURS.empty_table(), *(hours for _, hours in found)])
 
     @property
     def title(self) -> str:
@@ -50,13 +56,10 @@ class Posts:
 
     @property
     def headlines(self) -> list[tuple[str, str]]:
-        retweets = pc.sum(pc.multiply(self._hours["series"], self._hours["count_all"])).as_py()
-        share = (
-            [(f"{retweets / self.count:.0%}", "are retweets")]
-            if 100 * (retweets or 0) > self.count
-            else []
-        )
-        return [(f"{self.count:,}", "posts"), *share]
+        figures = [(f"{self.count:,}", "posts")]
+        if 100 * self._retweets > self.count:
+            figures.append((f"{self._retweets / self.count:.0%}", "are retweets"))
+        return figures
 
     def section(self, bars: int) -> Section:
         panels = self._activity()

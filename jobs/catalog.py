@@ -1,12 +1,18 @@
 """Every job by its name, which is its file's too. Each is imported only when it is asked for."""
 
+from __future__ import annotations
+
+import ast
 from importlib import import_module
+from importlib.util import find_spec
 from pkgutil import iter_modules
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tweetgraph.graph import algorithms as graph_algorithms
-from tweetgraph.job import Job
 from tweetgraph.text import algorithms as text_algorithms
+
+if TYPE_CHECKING:
+    from tweetgraph.job import Job
 
 _MODULES = {
     **{
@@ -23,3 +29,11 @@ NAMES = tuple(_MODULES)
 def find(name: str) -> Job[Any]:
     found: Job[Any] = getattr(import_module(_MODULES[name]), name)
     return found
+
+
+def summary_of(name: str) -> str:
+    """As `find(name).summary`, but from its source, which takes a twentieth of the time."""
+    module = _MODULES[name]
+    source = find_spec(module).loader.get_source(module)  # type: ignore[union-attr]
+    functions = (node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
+    return next(ast.get_docstring(node) or "" for node in functions if node.name == name)

@@ -39,7 +39,7 @@ def exit_after(action: Callable[[], int]) -> NoReturn:
     sys.excepthook = lambda *error: sys.stderr.write(
         redacted("".join(traceback.format_exception(*error)))
     )
-    gc.set_threshold(200_000)  # the usual 700 would go over all the imports' objects many times
+    gc.set_threshold(1_000_000)  # the usual 700 would go over all the imports' objects many times
     _hold_closed_streams()
     if isinstance(sys.stdout, TextIOWrapper):  # a name that the terminal lacks is spelled out
         sys.stdout.reconfigure(errors="backslashreplace")

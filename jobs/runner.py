@@ -2,29 +2,37 @@
 
 import json
 import time
+from functools import partial
 from typing import Any
 
 from tweetgraph import lazy
+from tweetgraph.jobs import without_pandas
 from tweetgraph.jobs.compute import check_tasks, compute, record, write
 from tweetgraph.jobs.loader import Loader
-from tweetgraph.jobs.task import Task
+from tweetgraph.jobs.task import Task, settings_for
+from tweetgraph.kernels.compiled import on_first_compiling
 from tweetgraph.session import PHASES, Session
 from tweetgraph.settings import Settings
 from tweetgraph.sinks.screen import Screen, write_out
 
+_COMPILING = "Compiling this job for your processor. It takes a few seconds, and only this once."
+
 
 def run_tasks(
     tasks: list[Task],
-    settings: Settings,
+    submitted: dict[str, str],
     started: float | None,
     records: list[dict[str, Any]],
-    *,
     is_run_file: bool,
 ) -> None:
     """`started` is when the process did, by time.perf_counter. `records` gets each job's."""
+    # Under spark-submit, the site's defaults are among its settings if they apply.
+    given = tasks[0].run.spark_settings | submitted
+    settings = settings_for(tasks, Settings.for_new_session(given, with_site=not submitted))
+    without_pandas.let_arrow_look()
     screen = Screen(quiet=tasks[0].run.quiet)
     session = Session(settings, say=screen.note, warn=screen.warn)
-    with session, screen.progress(session):
+    with session, screen.progress(session), on_first_compiling(partial(screen.note, _COMPILING)):
         session.progress.seconds["start"] += time.perf_counter() - started if started else 0
         loader = Loader(session, tasks)
         check_tasks(loader)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import networkx
     import networkx.readwrite.gexf as gexf
     import networkx.readwrite.graphml as graphml
+    import pyarrow.json as arrow_json
     import pyarrow.orc as orc
     import pyspark
     import python_calamine as calamine
@@ -30,7 +31,9 @@ if TYPE_CHECKING:
     import tweetgraph.graph.lists as lists
     import tweetgraph.graph.load as graph_load
     import tweetgraph.jobs.cli as cli
+    import tweetgraph.jobs.commands as commands
     import tweetgraph.jobs.report.page as page
+    import tweetgraph.jobs.runner as runner
     import tweetgraph.jobs.streaming as streaming
     import tweetgraph.sinks.screen as screen
     import tweetgraph.sinks.spark_frames as spark_results
@@ -69,6 +72,9 @@ else:
         "lists": "tweetgraph.graph.lists",
         "graph_load": "tweetgraph.graph.load",
         "cli": "tweetgraph.jobs.cli",
+        "commands": "tweetgraph.jobs.commands",
+        "runner": "tweetgraph.jobs.runner",
+        "arrow_json": "pyarrow.json",
         "page": "tweetgraph.jobs.report.page",
         "streaming": "tweetgraph.jobs.streaming",
         "screen": "tweetgraph.sinks.screen",

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from copy import copy
-from functools import partial
 from itertools import pairwise
 from typing import Self
 
@@ -13,60 +12,44 @@ import pyarrow.compute as pc
 from tweetgraph.errors import InputError
 from tweetgraph.graph.base import Graph, Rows, with_columns
 from tweetgraph.graph.blocks.blocks import Blocks, OneBlock
-from tweetgraph.graph.blocks.numbering import Index, by_hash, distinct, in_order, union
+from tweetgraph.graph.blocks.numbering import number_on_executors, number_on_threads
 from tweetgraph.graph.blocks.packing import (
-    NO_WEIGHTS,
     Block,
     Direction,
     Edges,
     Repeats,
     View,
     compacted,
-    concatenate,
     pack,
-    route,
 )
-from tweetgraph.graph.engine import Engine, require_room_for_users
+from tweetgraph.graph.blocks.routing import joined_shares, pack_as_one, route
+from tweetgraph.graph.engine import Engine
 from tweetgraph.graph.options import MAX_BLOCKS, LoadOptions, UserId
-from tweetgraph.kernels.compiled import Vector, joined
+from tweetgraph.kernels.compiled import Vector
 from tweetgraph.session import Session
-from tweetgraph.workers.parts import Key, Parts
+from tweetgraph.workers.parts import Parts
 
 _ROWS_PER_TABLE = 1 << 18
 _EDGES_PER_SHARE = 1 << 20  # small enough for a counting sort to stay in the cache
 _SAMPLE_SIZE = 1 << 16
-_ROWS_PER_RANGE = 16_000_000
 
 
 class BlockGraph(Graph):
     def __init__(self, session: Session, rows: Rows, options: LoadOptions, engine: Engine) -> None:
         super().__init__(session, rows, options, engine)
         self.workers = session.threads if engine.blocks == 1 else session.executors
-        self.ids = self._find_users(rows)
+        named = _named(rows) if rows.has_names else None
+        number = number_on_threads if self.workers.share_memory else number_on_executors
+        self.ids, self.edges = number(session, rows)
         self.size = len(self.ids)
-        index = Index(self.ids)
-        # Held to the end, since Spark needs it again to rebuild a lost block.
-        shared = session.enter_context(self.workers.share(index))
-
-        def numbered(item: tuple[Key, pa.Table]) -> Iterator[Edges]:
-            key, table = item
-            if "dst" in table.column_names:
-                table = table.filter(table["dst"].is_valid()) if table["dst"].null_count else table
-                has_weights = "weight" in table.column_names
-                weights = table["weight"].to_numpy().copy() if has_weights else NO_WEIGHTS
-                src, dst = map(shared.value.numbers, (table["src"], table["dst"]))
-                yield Edges(key, src, dst, weights)
-
-        self.edges = rows.tables.flat_map(numbered).keep()
         step = int(rows.size.rows) // _SAMPLE_SIZE + 1
         surveys = self.edges.map(lambda edges: (len(edges.src), _every(step, edges))).collect()
         self.rows_read = sum(count for count, _ in surveys)
         self._samples = [sample for _, sample in surveys]
         self.users = pa.table({"id": self.ids})
-        if rows.has_names:
-            self.users = self.users.append_column("name", self._names(rows, index))
+        if named is not None:
+            self.users = self.users.append_column("name", self._names(named))
         rows.release()
-        pa.default_memory_pool().release_unused()  # what follows is NumPy's, which cannot use it
         self._views: dict[View, Blocks] = {}
         self._is_derived = False
 
@@ -76,34 +59,9 @@ class BlockGraph(Graph):
         other.edges, other._views, other._is_derived = edges, {}, True
         return other
 
-    def _find_users(self, rows: Rows) -> pa.Array:
-        def ids_in(item: tuple[Key, pa.Table]) -> pa.Array:
-            ends = [name for name in ("src", "dst") if name in item[1].column_names]
-            return distinct([joined(item[1][name]) for name in ends])
-
-        found, none = rows.tables.map(ids_in), pa.array([], self.id_type)
-        if not self.workers.share_memory:
-            # By a shuffle, or the driver would get a user from every task that meets them.
-            count = int(rows.size.rows) // _ROWS_PER_RANGE + 1
-            own = found.map_partitions(lambda some: by_hash(union(none, some), count))
-            found = own.shuffle(count).map(lambda shares: union(none, shares))
-        users = union(none, found.stream(), partial(require_room_for_users, self.session.settings))
-        return in_order(users)
-
-    def _names(self, rows: Rows, index: Index) -> pa.Array:
-        """A user with several names gets the lowest, as on the other engine."""
-        tables = rows.tables.flat_map(
-            lambda item: [item[1]] if "name" in item[1].column_names else []
-        )
-        empty = pa.schema({"src": self.id_type, "name": pa.large_string()}).empty_table()
-        listed = pa.concat_tables(
-            [empty, *tables.map(lambda t: t.select(empty.column_names)).collect()]
-        )
-        named = (
-            listed.filter(listed["name"].is_valid()).group_by("src").aggregate([("name", "min")])
-        )
+    def _names(self, named: pa.Table) -> pa.Array:
         positions = np.full(self.size, -1)
-        positions[index.numbers(named["src"])] = np.arange(len(named))
+        positions[self.numbers(named["src"])] = np.arange(len(named))
         return named["name_min"].take(pa.array(positions, mask=positions < 0))
 
     def _has(self, user: UserId) -> bool:
@@ -155,20 +113,23 @@ class BlockGraph(Graph):
         most: int = MAX_BLOCKS,
     ) -> Blocks:
         """At most so many blocks, whose rows are the sources of the graph's edges as arranged."""
-        is_one, blocks = self.engine.blocks == 1, min(self.engine.blocks or 1, most)
-        count = self.rows_read // _EDGES_PER_SHARE + 1 if is_one else blocks
-        bounds, users = self._bounds(arrange, count), self.size
+        users = self.size
+        if self.engine.blocks == 1:
+            bounds = self._bounds(arrange, self.rows_read // _EDGES_PER_SHARE + 1)
+            return OneBlock(
+                self.workers, pack_as_one(self.workers, edges, arrange, bounds, repeats)
+            )
+        count = min(self.engine.blocks or 1, most)
+        bounds = self._bounds(arrange, count)
 
         def routed(some: Edges) -> Iterator[tuple[int, tuple[int, Edges]]]:
             return ((block, (block, share)) for block, share in route(some, bounds))
 
         def packed(received: list[tuple[int, Edges]]) -> Block:
             first, end = bounds[received[0][0] :][:2].tolist()
-            return pack([share for _, share in received], first, end, users, repeats)
+            return pack(joined_shares([share for _, share in received]), first, end, users, repeats)
 
         parts = edges.map(arrange).flat_map(routed).shuffle(count).map(packed)
-        if is_one:
-            return OneBlock(self.workers, concatenate(parts.collect()))
         parts = parts.map(compacted).keep()
         lengths = parts.map(lambda block: np.diff(block.starts)).stream(8 * users)
         return Blocks(self.workers, parts, bounds, np.concatenate(list(lengths)))
@@ -185,6 +146,16 @@ class BlockGraph(Graph):
         table = with_columns(self.users, **columns)
         cuts = pairwise([*range(0, max(1, self.size), _ROWS_PER_TABLE), self.size])
         return self.session.threads.spread([table[start:end] for start, end in cuts])
+
+
+def _named(rows: Rows) -> pa.Table:
+    """A user with several names gets the lowest, as on the other engine."""
+    empty = pa.schema({"src": rows.id_type, "name": pa.large_string()}).empty_table()
+    tables = rows.tables.flat_map(
+        lambda item: [item[1].select(["src", "name"])] if "name" in item[1].column_names else []
+    )
+    listed = pa.concat_tables([empty, *tables.collect()])
+    return listed.filter(listed["name"].is_valid()).group_by("src").aggregate([("name", "min")])
 
 
 def _every(step: int, edges: Edges) -> Edges:

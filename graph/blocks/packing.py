@@ -1,6 +1,5 @@
-"""Pack numbered edges into CSR blocks: route each edge to its row's block, then sort by row."""
+"""Numbered edges, the views that algorithms take of them, and their packing into CSR blocks."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tweetgraph.kernels.compiled import Vector, kernel
+from tweetgraph.kernels.compiled import Vector, empty, kernel
 from tweetgraph.workers.parts import Key
 
 NO_WEIGHTS = np.empty(0)
@@ -21,7 +20,7 @@ class Edges(NamedTuple):
     dst: Vector
     weights: Vector = NO_WEIGHTS
 
-    def where(self, chosen: Vector) -> "Edges":
+    def where(self, chosen: Vector | slice) -> "Edges":
         weights = self.weights[chosen] if len(self.weights) else self.weights
         return Edges(self.key, self.src[chosen], self.dst[chosen], weights)
 
@@ -92,97 +91,61 @@ class View:
         return Edges(key, np.r_[src, dst[is_link]], np.r_[dst, src[is_link]], weights)
 
 
-def route(edges: Edges, bounds: Vector) -> Iterator[tuple[int, Edges]]:
-    """Block b gets the rows from bounds[b] up to bounds[b + 1]. Each gets a share, if empty."""
-    src, dst, weights, cuts = _group(edges.src, edges.dst, edges.weights, bounds)
-    for block in range(len(bounds) - 1):
-        share = slice(cuts[block], cuts[block + 1])
-        yield block, Edges(edges.key, src[share], dst[share], weights[share])
-
-
-@kernel
-def _group(
-    src: Vector, dst: Vector, weights: Vector, bounds: Vector
-) -> tuple[Vector, Vector, Vector, Vector]:
-    # A coarse table finds the block in one step, where a binary search would mispredict often.
-    shift = max(0, int(np.log2(bounds[-1] + 1)) - 12)
-    guesses = np.searchsorted(bounds, np.arange((bounds[-1] >> shift) + 1) << shift, "right") - 1
-    blocks = np.empty(len(src), np.int32)
-    cuts = np.zeros(len(bounds), np.int64)
-    for edge, row in enumerate(src):
-        block = guesses[row >> shift]
-        while row >= bounds[block + 1]:
-            block += 1
-        blocks[edge] = block
-        cuts[block + 1] += 1
-    cuts = np.cumsum(cuts)
-    free = cuts.copy()
-    new_src, new_dst, new_weights = np.empty_like(src), np.empty_like(dst), np.empty_like(weights)
-    for edge, block in enumerate(blocks):
-        at = free[block]
-        free[block] += 1
-        new_src[at], new_dst[at] = src[edge], dst[edge]
-        if len(weights):
-            new_weights[at] = weights[edge]
-    return new_src, new_dst, new_weights, cuts
-
-
-def pack(shares: list[Edges], first: int, end: int, users: int, repeats: Repeats) -> Block:
-    shares = sorted(shares, key=lambda share: share.key)
-    columns = (np.concatenate([share[at] for share in shares]) for at in (1, 2, 3))
-    src, dst, weights = columns
-    starts, neighbours, weights = _sort_by_row(src, dst, weights, first, end - first)
+def pack(edges: Edges, first: int, end: int, users: int, repeats: Repeats) -> Block:
+    """`edges` are all those of the rows from `first` up to `end`. A row keeps their order."""
+    _, src, dst, given = edges
+    starts = np.zeros(end - first + 2, np.int64)
+    neighbours, weights = empty(len(src), np.int32), empty(len(given), np.float64)
+    _sort_by_row(src, dst, given, Block(first, starts, neighbours, weights))
+    starts = starts[:-1]
     if repeats != Repeats.KEEP:
-        kept = _merge_repeats(starts, neighbours, weights, users, repeats == Repeats.TOTAL)
-        neighbours, weights = neighbours[:kept], weights[:kept]
-    return Block(first, starts, neighbours, weights)
+        seen = np.zeros(users // 64 + 1, np.uint64)  # bits, so that it stays in the cache
+        kept_at = empty(users if len(weights) else 0, np.int64)
+        _merge_repeats(starts, neighbours, weights, seen, kept_at, repeats == Repeats.TOTAL)
+    return Block(first, starts, neighbours[: starts[-1]], weights[: starts[-1]])
 
 
 @kernel
-def _sort_by_row(
-    src: Vector, dst: Vector, weights: Vector, first: int, rows: int
-) -> tuple[Vector, Vector, Vector]:
-    starts = np.zeros(rows + 1, np.int64)
+def _sort_by_row(src: Vector, dst: Vector, given: Vector, block: Block) -> None:
+    """A counting sort. Each row's next free place is kept where the next row's start belongs."""
+    first, starts, neighbours, weights = block
     for row in src:
-        starts[row - first + 1] += 1
-    starts = np.cumsum(starts)
-    free = starts.copy()
-    neighbours, sorted_weights = np.empty_like(dst), np.empty_like(weights)
-    for edge, row in enumerate(src):
-        at = free[row - first]
-        free[row - first] += 1
+        starts[np.uint64(row - first + 2)] += 1
+    for row in range(2, len(starts)):
+        starts[row] += starts[row - 1]
+    for edge in range(len(src)):
+        free = np.uint64(src[edge] - first + 1)
+        at = np.uint64(starts[free])
+        starts[free] += 1
         neighbours[at] = dst[edge]
         if len(weights):
-            sorted_weights[at] = weights[edge]
-    return starts, neighbours, sorted_weights
+            weights[at] = given[edge]
 
 
 @kernel
 def _merge_repeats(
-    starts: Vector, neighbours: Vector, weights: Vector, users: int, add: bool
-) -> int:
-    """Close up the arrays in place, and return how many edges are left."""
-    seen = np.zeros(users // 64 + 1, np.uint64)  # bits, so that it stays in the cache
-    kept_at = np.empty(users if len(weights) else 0, np.int64)
-    kept = 0
+    starts: Vector, neighbours: Vector, weights: Vector, seen: Vector, kept_at: Vector, add: bool
+) -> None:
+    """Close up the arrays in place."""
+    kept, one, six = np.uint64(0), np.uint64(1), np.uint64(6)
     for row in range(len(starts) - 1):
         start, starts[row] = starts[row], kept
-        for edge in range(start, starts[row + 1]):
-            user = neighbours[edge]
-            bit = np.uint64(1) << np.uint64(user & 63)
-            if not seen[user >> 6] & bit:
-                seen[user >> 6] |= bit
+        for edge in range(np.uint64(start), np.uint64(starts[row + 1])):
+            user = np.uint64(neighbours[edge])
+            bit = one << (user & np.uint64(63))
+            if not seen[user >> six] & bit:
+                seen[user >> six] |= bit
                 neighbours[kept] = user
                 if len(weights):
                     weights[kept], kept_at[user] = weights[edge], kept
-                kept += 1
-            elif len(weights):
-                old = weights[kept_at[user]]
-                weights[kept_at[user]] = old + weights[edge] if add else min(old, weights[edge])
-        for user in neighbours[starts[row] : kept]:
-            seen[user >> 6] = 0
+                kept += one
+            elif len(weights) and add:
+                weights[kept_at[user]] += weights[edge]
+            elif len(weights) and weights[edge] < weights[kept_at[user]]:
+                weights[kept_at[user]] = weights[edge]
+        for edge in range(np.uint64(starts[row]), kept):
+            seen[np.uint64(neighbours[edge]) >> six] = 0
     starts[-1] = kept
-    return kept
 
 
 def compacted(block: Block) -> Block:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from tweetgraph.errors import InputError
 from tweetgraph.graph.read.ends import choose_edge_columns, describe_ends
+from tweetgraph.graph.read.ids import ENDS
 from tweetgraph.graph.read.layout import EdgeFormat, EdgeLayout, not_an_edge_list
 from tweetgraph.graph.read.options import EdgeOptions
 from tweetgraph.sources.cells import Cells
@@ -15,9 +16,14 @@ from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.columns import Choice
 from tweetgraph.sources.detect import Format
 from tweetgraph.sources.head import Head
-from tweetgraph.sources.json_lines import json_records
+from tweetgraph.sources.json_lines import json_records, uniform_records
 
 _SAMPLE_RECORDS = 20
+_PLAIN_TYPES = {
+    **{(end, int): pa.int64() for end in ENDS},
+    **{(field, str): pa.large_string() for field in (*ENDS, "weight", "type")},
+    **{("weight", number): pa.float64() for number in (int, float)},
+}
 
 
 def recognises(head: Head, options: EdgeOptions) -> bool:
@@ -27,21 +33,29 @@ def recognises(head: Head, options: EdgeOptions) -> bool:
 @dataclass(frozen=True, kw_only=True)
 class JsonEdges(EdgeLayout):
     choice: Choice
+    schema: pa.Schema | None
+    """The types that the chosen keys have in the head, if those are plain ones."""
 
     def parse(self, chunk: Chunk) -> pa.Table:
+        keys = {field: self.choice.labels[field] for field in self.choice.positions}
+        if self.schema and (table := uniform_records(chunk, self.schema)) is not None:
+            cells = Cells(chunk, {f: table[key] for f, key in keys.items()}, np.arange(len(table)))
+        else:
+            cells = self._one_by_one(chunk, keys)
+        return self.edges(cells.with_constants(self.choice.constants))
+
+    def _one_by_one(self, chunk: Chunk, keys: dict[str, str]) -> Cells:
         def text(record: object, key: str) -> str:
             value = record.get(key) if isinstance(record, dict) else None
             is_usable = type(value) in (str, int, float)
             return str(value).encode(errors="backslashreplace").decode() if is_usable else ""
 
         records = dict(json_records(chunk))
-        keys = {field: self.choice.labels[field] for field in self.choice.positions}
         columns = {
             field: pa.chunked_array([[text(r, key) for r in records.values()]], pa.large_string())
             for field, key in keys.items()
         }
-        cells = Cells(chunk, columns, np.array(list(records), np.int64))
-        return self.edges(cells.with_constants(self.choice.constants))
+        return Cells(chunk, columns, np.array(list(records), np.int64))
 
 
 def layout(head: Head, options: EdgeOptions) -> EdgeLayout:
@@ -61,10 +75,16 @@ def layout(head: Head, options: EdgeOptions) -> EdgeLayout:
             "If not, export the edges as CSV.",
         )
     choice = choose_edge_columns(head.columns(list(values)), options)
+    types = {
+        key: _PLAIN_TYPES.get((field, type(values.get(key))))
+        for field, key in choice.labels.items()
+        if field in choice.positions
+    }
     return JsonEdges(
         description=f"JSON Lines edges, {describe_ends(choice)}",
         start=head.start(),
         choice=choice,
+        schema=pa.schema(types) if all(types.values()) else None,
         bytes_per_row=head.bytes_per_line,
         seems_text=isinstance(values.get(choice.labels["src"]), str),
     )

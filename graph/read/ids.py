@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from tweetgraph.errors import InputError
 from tweetgraph.kernels.compiled import Vector, kernel, unpack_strings
+from tweetgraph.kernels.integers import parse_integers
 from tweetgraph.sources.cells import Cells, mask
 from tweetgraph.sources.faults import Kind
 
@@ -56,29 +57,6 @@ def require_id_type(source: str, column: pa.Field) -> None:
 
 
 @kernel
-def _parse_integers(data: Vector, offsets: Vector) -> tuple[Vector, Vector]:
-    """Accept only what prints back the same. Arrow's cast would take 007 and 0x7 for 7."""
-    values = np.zeros(len(offsets) - 1, np.int64)
-    is_odd = np.ones(len(values), np.bool_)
-    for index in range(len(values)):
-        start, end = offsets[index], offsets[index + 1]
-        is_negative = end > start and data[start] == 45
-        start += is_negative
-        if not 0 < end - start <= 19 or (data[start] == 48 and (is_negative or end - start > 1)):
-            continue
-        value = np.uint64(0)
-        for at in range(start, end):
-            digit = np.uint64(data[np.uint64(at)]) - np.uint64(48)
-            if digit > np.uint64(9):
-                break
-            value = value * np.uint64(10) + digit
-        else:
-            is_odd[index] = value - np.uint64(is_negative) >= np.uint64(2**63)
-            values[index] = -np.int64(value) if is_negative else np.int64(value)
-    return values, is_odd
-
-
-@kernel
 def _may_be_suspect(data: Vector, offsets: Vector, is_odd: Vector) -> Vector:
     """Spares nearly every text id the patterns, which are far slower."""
     found = np.zeros(len(is_odd), np.bool_)
@@ -93,7 +71,8 @@ def _may_be_suspect(data: Vector, offsets: Vector, is_odd: Vector) -> Vector:
 
 
 def _integers(column: pa.ChunkedArray) -> tuple[Vector, Vector]:
-    return _parse_integers(*unpack_strings(column))
+    data, offsets = unpack_strings(column)
+    return parse_integers(data, offsets[:-1], offsets[1:])
 
 
 def _suspects(column: pa.ChunkedArray, is_odd: Vector) -> tuple[Vector, Vector]:

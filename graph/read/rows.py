@@ -40,7 +40,7 @@ class DelimitedEdges(EdgeLayout):
         return self.edges(self.cells(chunk), self._tidy)
 
     def cells(self, chunk: Chunk) -> Cells:
-        cells = read_cells(chunk, self.dialect, self.choice.positions)
+        cells = read_cells(chunk, self.dialect, self.choice.positions, numeric=(*ENDS, "weight"))
         if self.doubts_comments:
             needed = 1 + max(self.choice.positions.get(end, 0) for end in ENDS)
             check_comments(cells, self.dialect, needed, self.widths, has_header=bool(self.header))

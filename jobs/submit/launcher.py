@@ -14,7 +14,8 @@ from pathlib import Path
 import javaproperties
 
 from tweetgraph.errors import TweetgraphError, UsageError
-from tweetgraph.jobs.cli import Parsed, parse
+from tweetgraph.jobs.cli import parse
+from tweetgraph.jobs.commands import Parsed
 from tweetgraph.jobs.compute import check_tasks
 from tweetgraph.jobs.failures import INTERRUPTED, json_on_failure
 from tweetgraph.jobs.loader import Loader
@@ -35,7 +36,7 @@ def submit(words: Sequence[str]) -> int:
         return subprocess.call([_spark_submit(), *words])
     with json_on_failure(ours) as outcome:
         parsed = parse(spark.with_shared(ours))
-        if not parsed.tasks:
+        if not parsed:
             return 0 if ours else UsageError.status
         outcome.wants_json = parsed.tasks[0].run.json
         settings = settings_for(parsed.tasks, spark.settings(parsed.tasks[0].run))
@@ -64,7 +65,7 @@ def _submit(ours: list[str], spark: SparkWords, parsed: Parsed, settings: Settin
                 for prefix in ("spark.yarn.appMasterEnv", "spark.kubernetes.driverEnv"):
                     values |= {f"{prefix}.{name}": value for name, value in variables.items()}
                 with chdir(run_file.parent):
-                    tasks = parse(ours).tasks
+                    tasks = (parse(ours) or parsed).tasks
             _require_lasting_paths(tasks)
         script = scratch / "tweetgraph_driver.py"
         script.write_text("from tweetgraph.jobs.submit.driver import main\n\nmain()\n")

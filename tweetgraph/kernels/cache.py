@@ -12,6 +12,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
+from numba.core.runtime import rtsys
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -19,7 +20,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # Numba would first import all that it needs to compile, which takes 0.2 s.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()

@@ -1,12 +1,16 @@
 """Compile kernels with Numba, and pass Arrow's memory to them without a copy."""
 
+import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from functools import cache
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 import pyarrow as pa
+from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from tweetgraph.kernels.cache import cache_for
@@ -21,10 +25,39 @@ SLACK = 16
 
 def kernel(function: Function) -> Function:
     """Compile on first use. Kernels release the GIL, so threads run them side by side."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError, OSError):  # as in some containers, where no folder is writable
         compiled._cache = cache_for(function)
     return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """For what only kernels call. It compiles sooner, and is cached as a part of them."""
+    return cast(Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def on_first_compiling(action: Callable[[], None]) -> AbstractContextManager[None]:
+    """Calls `action` when a kernel first turns out not to be in the cache."""
+    listening: AbstractContextManager[None] = event.install_listener("numba:compile", _Once(action))
+    return listening
+
+
+class _Once(event.Listener):  # type: ignore[misc]
+    def __init__(self, action: Callable[[], None]) -> None:
+        self._action = cache(action)
+
+    def on_start(self, _: event.Event) -> None:
+        self._action()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+def empty(shape: int | tuple[int, ...], dtype: type[np.generic]) -> Vector:
+    """From Arrow's pool, which uses pages again where NumPy would ask the system for new ones."""
+    count = math.prod(shape) if isinstance(shape, tuple) else shape
+    buffer = pa.allocate_buffer(count * np.dtype(dtype).itemsize)
+    return np.frombuffer(buffer, dtype).reshape(shape)
 
 
 def joined(column: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -33,10 +66,15 @@ def joined(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
+def read_only(vector: Vector) -> Vector:
+    """Arrow's arrays are, and Numba would compile a kernel again for one that is not."""
+    view = vector.view()
+    view.flags.writeable = False
+    return view
+
+
 def byte_vector(data: bytes | pa.Buffer) -> Vector:
-    vector = np.frombuffer(data, np.uint8)
-    vector.flags.writeable = False  # Numba would compile again for a writeable one
-    return vector
+    return read_only(np.frombuffer(data, np.uint8))
 
 
 def unpack_strings(column: pa.Array | pa.ChunkedArray) -> tuple[Vector, Vector]:
@@ -44,8 +82,7 @@ def unpack_strings(column: pa.Array | pa.ChunkedArray) -> tuple[Vector, Vector]:
     strings = joined(column.cast(pa.large_string()))
     _, offsets, data = strings.buffers()
     bounds = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
-    bounds.flags.writeable = False
-    return byte_vector(data or b""), bounds
+    return byte_vector(data or b""), read_only(bounds)
 
 
 def pack_strings(data: Vector | bytes, offsets: Vector) -> pa.Array:

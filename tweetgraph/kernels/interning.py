@@ -9,12 +9,10 @@ import secrets
 import numpy as np
 import pyarrow as pa
 
-from tweetgraph.kernels.compiled import SLACK, Vector, kernel, pack_strings, unpack_strings
+from tweetgraph.kernels.compiled import SLACK, Vector, empty, kernel, pack_strings, unpack_strings
 from tweetgraph.kernels.intrinsics import load_word, prefetch, store_word
 
 MIX = np.uint64(0x9E3779B97F4A7C15)
-AHEAD = 16
-"""How many lookups ahead a table's slot is prefetched."""
 _BLOCK, _HALF = 64, np.uint64(32)
 _LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -61,7 +59,7 @@ def _fingerprints(data: Vector, starts: Vector, ends: Vector, seed: int) -> Vect
 
 
 class Vocabulary:
-    """Distinct strings, numbered as they first come. It may be added to, but by one thread only."""
+    """Distinct strings, numbered as they first come. Many threads may find, or one may add."""
 
     def __init__(self) -> None:
         self.size = 0
@@ -82,23 +80,22 @@ class Vocabulary:
 
     def add(self, data: Vector, starts: Vector, ends: Vector) -> Vector:
         """The code of each span of `data`. The spans are in order and do not overlap."""
-        codes, index = np.empty(len(starts), np.int32), 0
+        codes, index = empty(len(starts), np.int32), 0
         data = _padded(data, ends)
         while index < len(starts):
             self._make_room(len(starts) - index, int(ends[index] - starts[index]))
-            index, self.size = _intern(
-                data,
-                starts,
-                ends,
-                self._seed,
-                self._slots,
-                self._text,
-                self._offsets,
-                codes,
-                index,
-                self.size,
-            )
+            index, self.size = _intern(data, starts, ends, codes, index, True, *self._state)
         return codes
+
+    def find(self, data: Vector, starts: Vector, ends: Vector) -> Vector:
+        """As `add`, but a span that is not known gets -1."""
+        codes = empty(len(starts), np.int32)
+        _intern(_padded(data, ends), starts, ends, codes, 0, False, *self._state)
+        return codes
+
+    @property
+    def _state(self) -> tuple[int, Vector, Vector, Vector, int]:
+        return self._seed, self._slots, self._text, self._offsets, self.size
 
     def _make_room(self, spans: int, length: int) -> None:
         if 2 * self.size >= len(self._slots) or len(self._slots) < spans >> 5:
@@ -125,12 +122,13 @@ def _intern(
     data: Vector,
     starts: Vector,
     ends: Vector,
+    codes: Vector,
+    index: int,
+    may_add: bool,
     seed: int,
     slots: Vector,
     text: Vector,
     offsets: Vector,
-    codes: Vector,
-    index: int,
     count: int,
 ) -> tuple[int, int]:
     """Go on from span `index` with `count` strings known, until the table or the text is full.
@@ -177,7 +175,7 @@ def _intern(
                     if not difference:
                         break
                 slot = (slot + np.uint64(1)) & last
-            if not entry:
+            if may_add and not entry:
                 if 2 * count >= len(slots) or offsets[count] + end - start + 16 > len(text):
                     return index, count
                 for step in range(0, end - start, 8):

@@ -90,3 +90,35 @@ def count_bits(_: Any, word: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return types.int64(types.uint64), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def byte_at(_: Any, data: Any, at: Any) -> Any:
+    """As data[at], without the check for a negative index that a tight loop cannot afford."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if context.enable_boundscheck:
+            size = context.make_array(signature.args[0])(context, builder, arguments[0]).nitems
+            cgutils.do_boundscheck(context, builder, arguments[1], size, 0)
+        byte = builder.load(_address(context, builder, signature, arguments, _BYTE))
+        return builder.zext(byte, _WORD)
+
+    return types.int64(data, types.int64), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def first_of(_: Any, data: Any, at: Any, one: Any, other: Any) -> Any:
+    """How far into the 16 bytes from data[at] either byte or a line end first is, or 16."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = ir.VectorType(_BYTE, 16)
+        block = builder.load(_address(context, builder, signature, arguments, lanes), align=1)
+        hits = builder.icmp_unsigned("==", block, lanes([10] * 16))
+        for byte in arguments[2:]:
+            lane = builder.insert_element(lanes(None), builder.trunc(byte, _BYTE), _FLAG(0))
+            every = builder.shuffle_vector(lane, lane, ir.VectorType(_FLAG, 16)(None))
+            hits = builder.or_(hits, builder.icmp_unsigned("==", block, every))
+        bits = builder.bitcast(hits, ir.IntType(16))
+        return builder.zext(builder.cttz(bits, cgutils.false_bit), _WORD)
+
+    return types.int64(data, types.int64, types.int64, types.int64), build

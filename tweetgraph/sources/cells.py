@@ -1,13 +1,14 @@
 """The chosen columns of a chunk's records, each record with the line that it came from."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from tweetgraph.kernels.compiled import Vector, take_strings
+from tweetgraph.kernels.compiled import Vector
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.faults import Kind
 from tweetgraph.sources.framing import BROKEN, Dialect, frame
@@ -54,20 +55,26 @@ def mask(booleans: pa.Array | pa.ChunkedArray) -> Vector:
 
 
 def read_cells(
-    chunk: Chunk, dialect: Dialect, positions: Mapping[str, int], quote_advice: str = QUOTE_ADVICE
+    chunk: Chunk,
+    dialect: Dialect,
+    positions: Mapping[str, int],
+    quote_advice: str = QUOTE_ADVICE,
+    numeric: Collection[str] = (),
 ) -> Cells:
-    """Each field's column of text, with "" where a record is short."""
+    """Each field's column of text, with "" where a record is short.
+
+    A `numeric` field comes as integers instead, if all its cells are written as such.
+    """
     wanted = sorted(set(positions.values()))
     framed = frame(chunk, dialect, wanted)
+    spans = dict(zip(wanted, framed.columns, strict=True))
 
-    def column(place: int) -> pa.ChunkedArray:
-        rows = np.arange(place, len(framed.cells), len(wanted))
-        return pa.chunked_array(
-            [take_strings(framed.cells, rows) if len(wanted) > 1 else framed.cells]
-        )
+    @cache
+    def column(position: int, is_numeric: bool) -> pa.ChunkedArray:
+        integers = spans[position].integers() if is_numeric else None
+        return pa.chunked_array([spans[position].strings() if integers is None else integers])
 
-    by_position = {position: column(place) for place, position in enumerate(wanted)}
-    columns = {name: by_position[position] for name, position in positions.items()}
+    columns = {name: column(position, name in numeric) for name, position in positions.items()}
     cells = Cells(chunk, columns, *framed[1:])
     chunk.left_out["comment_lines"] += len(framed.comment_lines)
     cells.reject(
@@ -96,9 +103,7 @@ def read_rows(data: bytes, dialect: Dialect, count: int) -> list[Row]:
         chunk = Chunk(data[: chunk.offsets[outline.lines[count]]])
     width = min(_MAX_COLUMNS, int(outline.filled[:count].max(initial=1)))
     framed = frame(chunk, dialect, range(width))
-    cells = [cell.strip() for cell in framed.cells.to_pylist()]
-    shapes = zip(framed.lines.tolist(), framed.widths.tolist(), framed.filled.tolist(), strict=True)
-    return [
-        Row(line, cells[at * width : at * width + min(filled, width)], size)
-        for at, (line, size, filled) in enumerate(shapes)
-    ]
+    columns = (map(str.strip, spans.strings().to_pylist()) for spans in framed.columns)
+    shapes = framed.lines.tolist(), framed.widths.tolist(), framed.filled.tolist()
+    records = zip(*shapes, *columns, strict=True)
+    return [Row(line, cells[:filled], size) for line, size, filled, *cells in records]

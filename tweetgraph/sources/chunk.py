@@ -60,7 +60,10 @@ class Chunk:
 
     def _text(self, line: int) -> str:
         if self.table is not None:
-            return str(self.table.slice(line, 1).to_pylist()[0])[:200]
+            row = zip(self.table.column_names, (c[line] for c in self.table.columns), strict=True)
+            # Python has no type for a time in nanoseconds.
+            shown = {n: v.cast(pa.string()) if pa.types.is_temporal(v.type) else v for n, v in row}
+            return str({name: value.as_py() for name, value in shown.items()})[:200]
         start, end = self.offsets[line], self.offsets[line + 1] - 1
         return excerpt(self.data[start : min(end, start + 1000)])
 

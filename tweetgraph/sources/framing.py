@@ -12,8 +12,18 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from tweetgraph.kernels.compiled import Vector, byte_vector, kernel, pack_strings
-from tweetgraph.kernels.intrinsics import copy_bytes, find_byte
+from tweetgraph.kernels.compiled import (
+    SLACK,
+    Vector,
+    byte_vector,
+    empty,
+    helper,
+    kernel,
+    pack_strings,
+    read_only,
+)
+from tweetgraph.kernels.integers import parse_integers
+from tweetgraph.kernels.intrinsics import byte_at, copy_bytes, find_byte, first_of
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.faults import MAX_LINE_BYTES
 from tweetgraph.sources.options import SEPARATORS
@@ -21,7 +31,6 @@ from tweetgraph.sources.options import SEPARATORS
 _TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _PERCENT, _BACKSLASH, _N, _A = b'\t\n "#%\\NA'
 BROKEN = -1
 """The width of a record whose quotes do not close at the end of a cell."""
-_UNFINISHED = -2
 
 
 class Comments(IntEnum):
@@ -31,6 +40,9 @@ class Comments(IntEnum):
     SPACED = 1
     """`# note`, but not `#tea`."""
     ALL = 2
+
+
+_ALL = int(Comments.ALL)
 
 
 @dataclass(frozen=True)
@@ -48,9 +60,31 @@ class Dialect:
         return f"{SEPARATORS.get(self.separator, repr(self.separator))}-separated"
 
 
+class Spans(NamedTuple):
+    """Cells as places in a chunk, trimmed and without their quotes. Nothing is copied yet."""
+
+    data: Vector
+    starts: Vector
+    ends: Vector
+    escapes: Vector
+    """The byte that escapes a quote inside each, or 0."""
+
+    def strings(self) -> pa.Array:
+        text = empty(int(self.ends.sum() - self.starts.sum()) + SLACK, np.uint8)
+        _copy_cells(*self, text, offsets := empty(len(self.starts) + 1, np.int64))
+        return pack_strings(text, offsets)
+
+    def integers(self) -> pa.Array | None:
+        """If every one is written as an integer."""
+        if parse_integers(self.data, self.starts[:1], self.ends[:1])[1].any():
+            return None
+        values, is_odd = parse_integers(self.data, self.starts, self.ends)
+        return None if is_odd.any() else pa.array(values)
+
+
 class Framed(NamedTuple):
-    cells: pa.Array
-    """Those that were asked for, trimmed and unquoted, record after record."""
+    columns: list[Spans]
+    """Those that were asked for, from left to right."""
     lines: Vector
     widths: Vector
     filled: Vector
@@ -63,9 +97,11 @@ def frame(chunk: Chunk, dialect: Dialect, positions: Collection[int] = ()) -> Fr
     chunk.drop_inner_boms()
     is_wanted = np.zeros(max(positions, default=0) + 1, np.bool_)
     is_wanted[list(positions)] = True
-    text, offsets, records, comment_lines, read_to, chunk.line_count = _frame(
-        byte_vector(chunk.data),
-        chunk.line_count,
+    data, shape = byte_vector(chunk.data), (len(positions), chunk.line_count)
+    starts, ends, escapes = empty(shape, np.int64), empty(shape, np.int64), empty(shape, np.uint8)
+    records, comment_lines = empty((3, chunk.line_count), np.int32), empty(shape[1], np.int32)
+    count, comment_count, read_to, chunk.line_count = _frame(
+        data,
         is_wanted,
         ord(dialect.separator),
         _QUOTE if dialect.has_quotes else -1,
@@ -73,15 +109,19 @@ def frame(chunk: Chunk, dialect: Dialect, positions: Collection[int] = ()) -> Fr
         dialect.falls_back_to_spaces,
         dialect.has_bare_na,
         chunk.is_last,
+        (starts, ends, escapes, records, comment_lines),
     )
     chunk.leftover = chunk.data[read_to:]
-    return Framed(pack_strings(text, offsets), records[0], records[1], records[2], comment_lines)
+    starts, ends = read_only(starts), read_only(ends)
+    columns = zip(starts[:, :count], ends[:, :count], escapes[:, :count], strict=True)
+    lines, widths, filled = records[:, :count]
+    spans = [Spans(data, *column) for column in columns]
+    return Framed(spans, lines, widths, filled, comment_lines[:comment_count])
 
 
 @kernel
 def _frame(
     data: Vector,
-    line_count: int,
     is_wanted: Vector,
     separator: int,
     quote: int,
@@ -89,128 +129,136 @@ def _frame(
     falls_back_to_spaces: bool,
     has_bare_na: bool,
     is_last: bool,
-) -> tuple[Vector, Vector, Vector, Vector, int, int]:
-    per_record = np.count_nonzero(is_wanted)
-    out, ends = np.empty(len(data), np.uint8), np.empty(line_count * per_record + 1, np.int64)
-    records, comment_lines = np.empty((3, line_count), np.int32), np.empty(line_count, np.int32)
-    ends[0] = at = to = line = count = comment_count = 0
+    found: tuple[Vector, ...],
+) -> tuple[int, int, int, int]:
+    """Gives the numbers of records and of comments, and of the bytes and the lines read."""
+    starts, ends, escapes, records, comment_lines = found
+    at = line = count = comment_count = np.int64(0)
     # A broken record was read up to here. Quotes that open before it must close on their own
     # line, or each of those lines would be read as far again.
     broken_to = 0
     while at < len(data):
-        record_at, record_to, record_line, slot = at, to, line, count * per_record
-        by_spaces = separator == _SPACE or (falls_back_to_spaces and not _has_tab(data, at))
+        record_at, record_line = at, line
+        by_spaces = separator == _SPACE
+        if falls_back_to_spaces and not by_spaces:
+            by_spaces = byte_at(data, _find_stop(data, at, _TAB, _TAB)) != _TAB
         pad = _TAB if by_spaces or separator != _TAB else _SPACE
         stop, other_stop = (_SPACE, _TAB) if by_spaces else (separator, separator)
         at = first = _skip(data, at, pad)
-        cells = filled = 0
-        is_comment = comments > 0 and (data[at] == _HASH or data[at] == _PERCENT)
-        is_comment = is_comment and (comments == Comments.ALL or _is_spaced(data, at, other_stop))
+        cells = filled = column = 0
+        is_comment = comments > 0 and _is_mark(byte_at(data, at))
+        is_comment = is_comment and (comments == _ALL or _is_spaced(data, at, other_stop))
         while not is_comment:
-            cell_to = to
-            if data[at] != quote:
-                byte = data[at]
-                while byte != stop and byte != other_stop and byte != _NEWLINE:
-                    out[np.uint64(to)] = byte  # unsigned, to spare the check for a negative index
-                    at, to = at + 1, to + 1
-                    byte = data[np.uint64(at)]
-                while to > cell_to and (out[to - 1] == _SPACE or out[to - 1] == pad):
-                    to -= 1
-                if has_bare_na and to - cell_to == 2 and out[to - 2] == _N and out[to - 1] == _A:
-                    to = cell_to
+            start, escape = at, 0
+            if byte_at(data, at) != quote:
+                at = end = _find_stop(data, at, stop, other_stop)
+                while end > start and (byte_at(data, end - 1) in (_SPACE, pad)):
+                    end -= 1
+                if has_bare_na and end - start == 2 and data[start] == _N and data[end - 1] == _A:
+                    end = start
             else:
                 end = after = find_byte(data, at + 1, len(data), _QUOTE) + 1
                 # Nearly every quoted cell ends at its first quote, which needs no more thought.
                 is_simple = at >= broken_to and end < len(data) and data[end - 2] != _BACKSLASH
-                if is_simple and (data[end] == stop or data[end] == _NEWLINE):
-                    copy_bytes(out, to, data, at + 1, end - 1)
-                    to += end - at - 2
-                else:
+                if not (is_simple and (data[end] == stop or data[end] == _NEWLINE)):
                     end, after, escape = _quoted_cell(
                         data, at, at < broken_to, -1 if by_spaces else separator
                     )
                     if end == len(data) and not is_last and end - record_at <= MAX_LINE_BYTES:
-                        at, line, cells = record_at, record_line, _UNFINISHED
-                        break
+                        return count, comment_count, record_at, record_line
                     if after == BROKEN:
                         # Blame this line alone, so that a stray quote swallows no others.
-                        at, line, cells, filled = record_at, record_line, BROKEN, 1
-                        broken_to = max(broken_to, end - 1)
+                        at, line, cells, filled, column = record_at, record_line, BROKEN, 1, 0
+                        broken_to = end - 1 if end - 1 > broken_to else broken_to
                         break
-                    to = _unquote(out, to, data, at + 1, end - 1, escape)
                 at = find_byte(data, at, end, _NEWLINE)
                 while at < end:
                     at, line = find_byte(data, at + 1, end, _NEWLINE), line + 1
-                at = after
-            filled = cells + 1 if to > cell_to else filled
-            if cells < len(is_wanted) and is_wanted[cells]:
-                slot += 1
-                ends[slot] = to
-            else:
-                to = cell_to
+                at, start, end = after, start + 1, end - 1
+            filled = cells + 1 if end > start else filled
+            if cells < len(is_wanted) and is_wanted[np.uint64(cells)]:
+                place = np.uint64(column), np.uint64(count)
+                starts[place], ends[place], escapes[place] = start, end, escape
+                column += 1
             cells += 1
-            if data[at] == _NEWLINE:
+            if byte_at(data, at) == _NEWLINE:
                 break
             at = _skip(data, at + 1, pad)
-            if by_spaces and data[at] == _NEWLINE:
+            if by_spaces and byte_at(data, at) == _NEWLINE:
                 break
-        if cells == _UNFINISHED:
-            break
-        while data[at] != _NEWLINE:
+        while byte_at(data, at) != _NEWLINE:
             at += 1
         at, line = at + 1, line + 1
         # A spreadsheet puts quotes round a comment that holds its separator.
-        if comments > 0 and filled == 1 and data[first] == quote:
-            is_marked = data[first + 1] == _HASH or data[first + 1] == _PERCENT
-            is_comment = is_marked and _is_spaced(data, first + 1, other_stop)
+        if filled == 1 and comments > 0 and data[first] == quote:
+            is_comment = _is_mark(data[first + 1]) and _is_spaced(data, first + 1, other_stop)
         if is_comment:
             comment_lines[comment_count] = record_line
             comment_count += 1
-        if is_comment or not filled:
-            to = record_to
-            continue
-        if cells == BROKEN:
-            to, slot = record_to, count * per_record
-        records[0, count], records[1, count], records[2, count] = record_line, cells, filled
-        count += 1
-        for missing in range(slot + 1, count * per_record + 1):
-            ends[missing] = to
-    ends = ends[: count * per_record + 1]
-    return out[: ends[-1]], ends, records[:, :count], comment_lines[:comment_count], at, line
+        elif filled:
+            row = np.uint64(count)
+            records[0, row], records[1, row], records[2, row] = record_line, cells, filled
+            while column < len(starts):
+                starts[column, row] = ends[column, row] = escapes[column, row] = 0
+                column += 1
+            count += 1
+    return count, comment_count, at, line
 
 
 @kernel
-def _unquote(out: Vector, to: int, data: Vector, at: int, end: int, escape: int) -> int:
-    while at < end:
-        at += data[at] == escape and (data[at + 1] == _QUOTE or data[at + 1] == escape)
-        out[np.uint64(to)] = data[np.uint64(at)]
-        at, to = at + 1, to + 1
-    return to
+def _copy_cells(
+    data: Vector, starts: Vector, ends: Vector, escapes: Vector, text: Vector, offsets: Vector
+) -> None:
+    offsets[0] = to = 0
+    for cell in range(len(starts)):
+        at, end, escape = starts[cell], ends[cell], escapes[cell]
+        while escape:
+            mark = find_byte(data, at, end, escape)
+            if mark == end:
+                break
+            copy_bytes(text, to, data, at, mark)
+            to += mark - at
+            mark += data[mark + 1] == _QUOTE or data[mark + 1] == escape
+            text[to] = data[mark]
+            at, to = mark + 1, to + 1
+        copy_bytes(text, to, data, at, end)
+        offsets[cell + 1] = to = to + end - at
 
 
-@kernel
-def _skip(data: Vector, at: int, pad: int) -> int:
-    while data[at] == _SPACE or data[at] == pad:
+@helper
+def _find_stop(data: Vector, at: int, one: int, other: int) -> int:
+    """Where either byte or the line's end next is."""
+    while at + 16 <= len(data):
+        distance: int = first_of(data, at, one, other)
+        if distance < 16:
+            return at + distance
+        at += 16
+    while byte_at(data, at) != one and byte_at(data, at) != other and byte_at(data, at) != _NEWLINE:
         at += 1
     return at
 
 
-@kernel
-def _has_tab(data: Vector, at: int) -> bool:
-    while data[at] != _TAB and data[at] != _NEWLINE:
+@helper
+def _skip(data: Vector, at: int, pad: int) -> int:
+    while byte_at(data, at) == _SPACE or byte_at(data, at) == pad:
         at += 1
-    return bool(data[at] == _TAB)
+    return at
 
 
-@kernel
+@helper
+def _is_mark(byte: int) -> bool:
+    return byte in (_HASH, _PERCENT)
+
+
+@helper
 def _is_spaced(data: Vector, at: int, separator: int) -> bool:
     """Whether white space follows the marks at `at`."""
-    while data[at] == _HASH or data[at] == _PERCENT:
+    while _is_mark(data[at]):
         at += 1
     return bool(data[at] == _SPACE or data[at] == _NEWLINE or data[at] == _TAB == separator)
 
 
-@kernel
+@helper
 def _quoted_cell(data: Vector, at: int, is_one_line: bool, separator: int) -> tuple[int, int, int]:
     """Where the quotes at `at` end, where the cell does or BROKEN, and what escapes a quote in it.
 
@@ -238,7 +286,7 @@ def _quoted_cell(data: Vector, at: int, is_one_line: bool, separator: int) -> tu
     return end, after, _QUOTE
 
 
-@kernel
+@helper
 def _end_of_cell(data: Vector, at: int, separator: int) -> int:
     if at == BROKEN or at == len(data):
         return BROKEN

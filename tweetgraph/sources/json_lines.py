@@ -4,6 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import pyarrow as pa
+
+from tweetgraph import lazy
 from tweetgraph.kernels.compiled import Vector, byte_vector, kernel
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.faults import Kind
@@ -48,6 +51,22 @@ def json_records(chunk: Chunk) -> Iterator[tuple[int, Any]]:
                 yield number, decode_json(line)
             except ValueError as error:
                 chunk.note(Kind.BAD, [number], json_fault(error))
+
+
+def uniform_records(chunk: Chunk, schema: pa.Schema) -> pa.Table | None:
+    """These keys of every line, many times faster. None unless all have them, with these types."""
+    chunk.drop_inner_boms()
+    if _is_too_deep(byte_vector(chunk.data)):
+        return None
+    reading = lazy.arrow_json.ReadOptions(use_threads=False, block_size=len(chunk.data) + 1)
+    parsing = lazy.arrow_json.ParseOptions(schema, unexpected_field_behavior="ignore")
+    try:
+        table = lazy.arrow_json.read_json(pa.BufferReader(chunk.data), reading, parsing)
+        table.validate(full=True)  # an escape may stand for half a character
+    except pa.ArrowInvalid:
+        return None
+    is_whole = len(table) == chunk.line_count and not any(c.null_count for c in table.columns)
+    return table if is_whole else None
 
 
 def without_assignment(script: bytes) -> bytes:

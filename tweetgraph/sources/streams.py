@@ -3,11 +3,13 @@
 import codecs
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+from isal import igzip, isal_zlib
 
 from tweetgraph.errors import InputError
 from tweetgraph.sources.faults import MAX_LINE_BYTES
@@ -18,7 +20,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-UNPACKING_ERRORS = (OSError, EOFError, zstd.ZstdError)
+UNPACKING_ERRORS = (OSError, EOFError, zstd.ZstdError, isal_zlib.error)
+_WORTH_A_THREAD = 1 << 20
 LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
@@ -48,6 +51,8 @@ def read_blocks(
 def unpacking(stream: BinaryIO, compression: str | None) -> Any:
     if compression == "zstd":  # Reddit's dumps have a window of 2 GiB, which Arrow refuses
         return zstd.ZstdFile(stream, options={zstd.DecompressionParameter.window_log_max: 31})
+    if compression == "gzip":  # twice as fast as Arrow's
+        return igzip.IGzipFile(fileobj=stream, mode="rb")
     return pa.CompressedInputStream(stream, compression) if compression else stream
 
 
@@ -55,7 +60,9 @@ def _unpacked(file: InputFile, stream: BinaryIO, size: int) -> Iterator[bytes]:
     if file.compression and not file.size:
         raise InputError(f"{file.name} is cut short: it has no bytes at all.")
     try:
-        yield from iter(partial(unpacking(stream, file.compression).read, size), b"")
+        read = partial(unpacking(stream, file.compression).read, size)
+        is_long = min(size, file.size) >= _WORTH_A_THREAD
+        yield from _read_ahead(read) if is_long else iter(read, b"")
     except UNPACKING_ERRORS as error:
         if not file.compression:
             raise
@@ -65,6 +72,15 @@ def _unpacked(file: InputFile, stream: BinaryIO, size: int) -> Iterator[bytes]:
             f"{file.name} is not {file.compression}, though its name says so, or it is damaged "
             f"({error}). Fetch it again, or rename it."
         ) from None
+
+
+def _read_ahead(read: Callable[[], bytes]) -> Iterator[bytes]:
+    """Such a file cannot be split, but one block can be unpacked while the last is parsed."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(read)
+        while block := coming.result():
+            coming = pool.submit(read)
+            yield block
 
 
 def recoded(name: str, encoding: str, blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import pyarrow as pa
 
@@ -24,10 +25,12 @@ from tweetgraph.graph.options import LoadOptions
 from tweetgraph.graph.read.agreement import require_agreement
 from tweetgraph.graph.read.layout import EdgeLayout
 from tweetgraph.graph.read.names import NAME_SHEETS, Names, names_layout, typed_names
+from tweetgraph.graph.read.pieces import Detected, detect_all
 from tweetgraph.graph.read.verdicts import judge
 from tweetgraph.session import Session
 from tweetgraph.sources.frames import Frame, Input
 from tweetgraph.sources.head import Head
+from tweetgraph.sources.inputs import InputFile
 from tweetgraph.sources.options import ReadOptions
 from tweetgraph.sources.scan import FrameSource, Outgrown, describe, frame_source, scan, within
 from tweetgraph.sources.splits import Source
@@ -48,8 +51,7 @@ def load_graph(
         layouts = [columnar.typed_layout(edges.columns, edges.footer, options)]
         sources = [frame_source(edges, layouts[0], session, room)]
     else:
-        heads = (Head(session, file, options, xlsx.SHEETS) for file in edges)
-        detected = [(head.file, edge_layout(head, options)) for head in heads]
+        detected = list(detect_all(edges, partial(_detected, session, options)))
         layouts, sources = [layout for _, layout in detected], [Source(*pair) for pair in detected]
         require_agreement(sources, options)
     named = name_sources(session, names, options, room)
@@ -101,6 +103,11 @@ def load_graph(
         if isinstance(source, FrameSource):
             source.selection.release()
     return graph
+
+
+def _detected(session: Session, options: LoadOptions, file: InputFile) -> Detected:
+    head = Head(session, file, options, xlsx.SHEETS)
+    return head.file, edge_layout(head, options)
 
 
 def name_sources(session: Session, names: Input, options: LoadOptions, room: float) -> list[Source]:

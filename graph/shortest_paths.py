@@ -9,7 +9,6 @@ Limits  Raises InputError for a distance beyond the largest float.
 Source  Dijkstra, 1959; Malewicz et al., 2010.
 """
 
-import heapq
 import sys
 from dataclasses import dataclass
 from typing import Annotated, Protocol
@@ -23,8 +22,10 @@ from tweetgraph.graph.blocks.blocks import Blocks
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.blocks.messages import Combine, Messages
 from tweetgraph.graph.blocks.packing import Block, Repeats
+from tweetgraph.graph.heap import drop_nearest, push
 from tweetgraph.graph.options import PerUserOptions, UserId
-from tweetgraph.kernels.compiled import Vector, kernel
+from tweetgraph.kernels.compiled import Vector, kernel, read_only
+from tweetgraph.kernels.intrinsics import prefetch
 from tweetgraph.options import Option
 from tweetgraph.result import Result, Totals, aggregate
 from tweetgraph.workers.parts import Parts
@@ -118,38 +119,60 @@ def distances_from(blocks: Blocks, source: int, along: Vector = _ANY_EDGE) -> Ve
     return distance
 
 
-@kernel
 def _superstep(block: Block, known: Vector, frontier: Vector, along: Vector) -> Messages:
     """Nearer distances. Its own users, which it goes on from, have their address + all users."""
+    before = known[block.first : block.end]
+    distance, rows = before.copy(), len(before)
+    own = frontier[(block.first <= frontier) & (frontier < block.end)] - block.first
+    room = len(block.neighbours) if rows < len(known) else 0
+    sent = Messages(np.empty(room, np.int64), np.empty(room))
+    heap = np.empty(rows, np.int32), np.empty(rows), np.full(rows, -1, np.int32)
+    count = _search(block, read_only(known), own, read_only(along), distance, sent, *heap)
+    nearer = np.flatnonzero(distance < before)
+    return Messages(
+        np.concatenate([sent.users[:count], len(known) + block.first + nearer]),
+        np.concatenate([sent.values[:count], distance[nearer]]),
+    )
+
+
+@kernel
+def _search(
+    block: Block,
+    known: Vector,
+    own: Vector,
+    along: Vector,
+    distance: Vector,
+    sent: Messages,
+    heap: Vector,
+    keys: Vector,
+    places: Vector,
+) -> int:
+    """Lower `distance` from the rows in `own`. Gives the number of offers sent to other blocks."""
     first, starts, neighbours, weights = block
-    end = first + len(starts) - 1
-    distance = known[first:end].copy()
-    addresses = np.empty(starts[-1] - starts[0] + len(distance), np.int64)
-    offers, sent = np.empty(len(addresses)), 0
-    heap = [(known[user], user) for user in frontier if first <= user < end]
-    heapq.heapify(heap)
-    while heap:
-        reached_at, user = heapq.heappop(heap)
-        if reached_at > distance[user - first]:
-            continue
-        for edge in range(starts[user - first], starts[user - first + 1]):
+    size = count = 0
+    for row in own:
+        size = push(heap, keys, places, size, row, distance[row])
+    while size:
+        row, reached_at = heap[0], keys[0]
+        size = drop_nearest(heap, keys, places, size)
+        prefetch(neighbours, starts[heap[0]])  # likely to be next
+        prefetch(weights, starts[heap[0]])
+        for edge in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             other, length = neighbours[edge], weights[edge] if len(weights) else 1.0
             if len(along):
-                length = 1.0 if along[user] + length == along[other] else np.inf
-            offer, row = (
-                min(reached_at + length, TOO_FAR) if length < np.inf else np.inf,
-                other - first,
-            )
-            if not first <= other < end:
+                if along[first + row] + length != along[other]:
+                    continue
+                length = 1.0
+            offer, place = reached_at + length, np.uint64(other - first)
+            offer = TOO_FAR if offer > TOO_FAR else offer
+            if place >= np.uint64(len(distance)):
                 if offer < known[other]:
-                    addresses[sent], offers[sent], sent = other, offer, sent + 1
-            elif offer < distance[row]:
-                distance[row] = offer
-                if starts[row] < starts[row + 1]:
-                    heapq.heappush(heap, (offer, np.int64(other)))
-    for row in np.flatnonzero(distance < known[first:end]):
-        addresses[sent], offers[sent], sent = len(known) + first + row, distance[row], sent + 1
-    return Messages(addresses[:sent], offers[:sent])
+                    sent.users[count], sent.values[count], count = other, offer, count + 1
+            elif offer < distance[place]:
+                distance[place] = offer
+                if starts[place] < starts[place + np.uint64(1)]:
+                    size = push(heap, keys, places, size, np.int64(place), offer)
+    return count
 
 
 @kernel

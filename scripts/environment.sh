@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Make a virtual environment from requirements/NAME.txt, unless it is up to date.
+# Make a virtual environment from requirements/NAME.txt and compile the kernels, unless that is done.
 # Usage: scripts/environment.sh FOLDER NAME
 set -euo pipefail
 cd "$(dirname "$0")/.."
-folder=$1 pins=requirements/$2.txt stamp=$1/.installed-$2
+folder=$1 pins=requirements/$2.txt stamp=$1/.installed-$2 compiled=$1/.compiled
 
 python=$folder/bin/python
 if [[ ! -x $python ]]; then
@@ -15,8 +15,18 @@ fi
 "$python" tweetgraph/spark/java.py
 
 wanted=$(cat "$pins" pyproject.toml | cksum)$PWD
-[[ -f $stamp && $(<"$stamp") == "$wanted" ]] && exit
-echo "Installing $pins into $folder. This happens once, and takes a minute or two." >&2
-[[ -x $folder/bin/python ]] || "$python" -m venv "$folder"
-"$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --requirement "$pins" --editable . >&2
-echo "$wanted" >"$stamp"
+if [[ ! -f $stamp || $(<"$stamp") != "$wanted" ]]; then
+  echo "Installing $pins into $folder. This happens once, and takes a minute or two." >&2
+  [[ -x $folder/bin/python ]] || "$python" -m venv "$folder"
+  "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --requirement "$pins" --editable . >&2
+  echo "$wanted" >"$stamp"
+  rm -f "$compiled"
+fi
+
+# The oldest versions are only for tests, and their kernels would replace the others in the cache.
+[[ $2 == oldest ]] && exit
+if [[ ! -f $compiled || -n $(find jobs graph text tweetgraph -name '*.py' -newer "$compiled") ]]; then
+  echo "Compiling for this processor, which takes up to a minute." >&2
+  "$folder/bin/python" -m tweetgraph.jobs.precompile </dev/null >&2
+  touch "$compiled"
+fi

@@ -50,6 +50,7 @@ class BlockGraph(Graph):
         if named is not None:
             self.users = self.users.append_column("name", self._names(named))
         rows.release()
+        pa.default_memory_pool().release_unused()  # the blocks are too large to use it again
         self._views: dict[View, Blocks] = {}
         self._is_derived = False
 

@@ -47,6 +47,9 @@ def combined(batches: Iterable[Messages], how: Combine, first: int, end: int) ->
 
 @kernel
 def _deliver(inbox: Vector, first: int, users: Vector, values: Vector, is_min: bool) -> None:
-    for at, user in enumerate(users):
-        place, value = np.uint64(user - first), values[at] if len(values) else 1.0
-        inbox[place] = min(inbox[place], value) if is_min else inbox[place] + value
+    for at in range(len(users)):
+        place, value = np.uint64(users[at] - first), values[at] if len(values) else 1.0
+        if not is_min:
+            inbox[place] += value
+        elif value < inbox[place]:
+            inbox[place] = value

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from tweetgraph.graph.base import Rows
 from tweetgraph.graph.blocks.packing import NO_WEIGHTS, Edges
 from tweetgraph.graph.engine import require_room_for_users
-from tweetgraph.kernels.compiled import Vector, joined, kernel, take_strings, unpack_strings
+from tweetgraph.kernels.compiled import Vector, empty, joined, kernel, take_strings, unpack_strings
 from tweetgraph.kernels.hashing import rows_by_hash
 from tweetgraph.kernels.integer_table import IntegerTable
 from tweetgraph.kernels.interning import Vocabulary, fingerprints, intern, new_seed
@@ -94,7 +94,9 @@ def _numbered(item: tuple[Key, pa.Table], numbers: Callable[[pa.Array], Vector])
         table = table if _are_all_edges(table) else table.filter(table["dst"].is_valid())
         weights = table["weight"].to_numpy() if "weight" in table.column_names else NO_WEIGHTS
         src, dst = (numbers(joined(table[end])) for end in ("src", "dst"))
-        yield Edges(key, src, dst, weights.copy())
+        own = empty(len(weights), np.float64)  # the table's may be the memory of a user's frame
+        own[:] = weights
+        yield Edges(key, src, dst, own)
 
 
 def _next_turn(waiting: deque[tuple[Key, pa.Table]], threads: int) -> list[tuple[Key, pa.Table]]:

@@ -120,7 +120,8 @@ def _clean(cells: Cells, fields: Sequence[str], tidy: Callable[[Cells], None]) -
     if not (is_framed or cells.is_exact):  # framing trims plain cells
         cells.columns |= {field: pc.utf8_trim_whitespace(cells.columns[field]) for field in fields}
     tidy(cells)
-    is_empty = [mask(pc.equal(pc.binary_length(cells.columns[field]), 0)) for field in fields]
+    bounds = (unpack_strings(cells.columns[field])[1] for field in fields)
+    is_empty = [offsets[1:] == offsets[:-1] for offsets in bounds]
     cells.reject(np.any(is_empty, axis=0), "an id is missing")
 
 

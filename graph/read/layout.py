@@ -33,6 +33,8 @@ class EdgeLayout(Layout):
     """The file lists its users, so 12.0 or NA is one of them and no accident."""
     doubtful_marks: str = ","
 
+    thread_bytes = 4 << 20
+
     def edges(self, cells: Cells, tidy: Callable[[Cells], None] = lambda _: None) -> pa.Table:
         check_ids(cells, ENDS, tidy, are_exact=self.has_exact_ids)
         if self.declared_users:

@@ -42,7 +42,7 @@ class _Read(NamedTuple):
 class JsonPosts(PostLayout):
     """JSON Lines or, as a document, one value that may follow an archive's `window... =`."""
 
-    chunk_scale = 1.8
+    chunk_bytes = 29 << 20
     shapes: Shapes
     shape: Shape | None = None
     has_authors: bool = False

@@ -8,11 +8,17 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _WORD, _FLAG, _BYTE = ir.IntType(64), ir.IntType(32), ir.IntType(8)
+DIGITS = 32
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, of: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), of.as_pointer())
+
+
+def _spread(builder: Any, byte: Any, lanes: Any) -> Any:
+    one = builder.insert_element(lanes(None), builder.trunc(byte, _BYTE), _FLAG(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(_FLAG, lanes.count)(None))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -115,10 +121,40 @@ def first_of(_: Any, data: Any, at: Any, one: Any, other: Any) -> Any:
         block = builder.load(_address(context, builder, signature, arguments, lanes), align=1)
         hits = builder.icmp_unsigned("==", block, lanes([10] * 16))
         for byte in arguments[2:]:
-            lane = builder.insert_element(lanes(None), builder.trunc(byte, _BYTE), _FLAG(0))
-            every = builder.shuffle_vector(lane, lane, ir.VectorType(_FLAG, 16)(None))
+            every = _spread(builder, byte, lanes)
             hits = builder.or_(hits, builder.icmp_unsigned("==", block, every))
         bits = builder.bitcast(hits, ir.IntType(16))
         return builder.zext(builder.cttz(bits, cgutils.false_bit), _WORD)
 
     return types.int64(data, types.int64, types.int64, types.int64), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def number_before(_: Any, data: Any, end: Any, count: Any) -> Any:
+    """The value of the `count` digits, up to 19, before data[end], or all ones if one is no digit.
+
+    It reads the DIGITS bytes before `end` as one vector, with no bounds check.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, end, count = arguments
+        lanes, first = ir.VectorType(_BYTE, DIGITS), builder.sub(end, _WORD(DIGITS))
+        text = builder.load(_address(context, builder, signature, (array, first), lanes), align=1)
+        from_the_end = lanes(list(range(DIGITS))[::-1])
+        is_own = builder.icmp_signed("<", from_the_end, _spread(builder, count, lanes))
+        digits = builder.select(is_own, builder.sub(text, lanes([48] * DIGITS)), lanes(None))
+        strays = builder.icmp_unsigned(">", digits, lanes([9] * DIGITS))
+        # Neighbours join into numbers of two digits, then four, then eight.
+        for bits, scale in ((8, 10), (16, 100), (32, 10_000)):
+            size = 4 * DIGITS // bits
+            pairs = ir.VectorType(ir.IntType(2 * bits), size)
+            sums = builder.mul(builder.bitcast(digits, pairs), pairs([scale << bits | 1] * size))
+            digits = builder.lshr(sums, pairs([bits] * size))
+        value = _WORD(0)
+        for eight in (1, 2, 3):
+            later = builder.extract_element(digits, _FLAG(eight))
+            value = builder.add(builder.mul(value, _WORD(10**8)), later)
+        is_number = cgutils.is_null(builder, builder.bitcast(strays, ir.IntType(DIGITS)))
+        return builder.select(is_number, value, _WORD(-1))
+
+    return types.uint64(data, types.int64, types.int64), build

@@ -72,18 +72,10 @@ class LocalTarget(_Target):
         if path.exists():
             if not (path.is_file() or path.is_dir()):
                 raise UsageError(f"{self.name} is not a file or a folder.")
-            self._check_existing(path, holds_input=any(map(self._covers, self.inputs)))
+            self._check_existing(path, holds_input=any(_covers(path, f) for f in self.inputs))
         parent = next(folder for folder in path.parents if folder.exists())
         if not parent.is_dir() or not os.access(parent, os.W_OK | os.X_OK):
             raise UsageError(f"Cannot write {self.name}: {parent} is not a writable folder.")
-
-    def _covers(self, file: InputFile) -> bool:
-        if file.name == STANDARD_INPUT:
-            with suppress(OSError):
-                return os.path.samestat(os.fstat(sys.stdin.fileno()), self.path.stat())
-        if file.path is None or file.is_copy:
-            return False
-        return self.path.samefile(file.path) or Path(file.path).resolve().is_relative_to(self.path)
 
     @contextmanager
     def replacement(self) -> Iterator[Path]:
@@ -102,6 +94,17 @@ class LocalTarget(_Target):
                 sync(path.parent)
         except OSError as error:
             raise TweetgraphError(f"Cannot write {self.name}: {error.strerror or error}.") from None
+
+
+def _covers(path: Path, file: InputFile) -> bool:
+    if file.name == STANDARD_INPUT:
+        with suppress(OSError):
+            return os.path.samestat(os.fstat(sys.stdin.fileno()), path.stat())
+    if file.path is None or file.is_copy:
+        return False
+    if path.is_dir():
+        return Path(file.path).resolve().is_relative_to(path)
+    return path.samefile(file.path)
 
 
 def _put_in_place(new: Path, path: Path) -> None:

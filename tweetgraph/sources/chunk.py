@@ -64,7 +64,7 @@ class Chunk:
             # Python has no type for a time in nanoseconds.
             shown = {n: v.cast(pa.string()) if pa.types.is_temporal(v.type) else v for n, v in row}
             return str({name: value.as_py() for name, value in shown.items()})[:200]
-        start, end = self.offsets[line], self.offsets[line + 1] - 1
+        start, end = _line_offsets(byte_vector(self.data), line + 1)[-2:] - (0, 1)
         return excerpt(self.data[start : min(end, start + 1000)])
 
     def _check_utf8(self) -> None:

@@ -28,7 +28,8 @@ from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.faults import MAX_LINE_BYTES
 from tweetgraph.sources.options import SEPARATORS
 
-_TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _PERCENT, _BACKSLASH, _N, _A = b'\t\n "#%\\NA'
+_TAB, _NEWLINE, _SPACE, _QUOTE, _BACKSLASH, _N, _A = b'\t\n "\\NA'
+_IS_MARK = np.isin(np.arange(256), list(b"#%"))
 BROKEN = -1
 """The width of a record whose quotes do not close at the end of a cell."""
 
@@ -146,21 +147,30 @@ def _frame(
         stop, other_stop = (_SPACE, _TAB) if by_spaces else (separator, separator)
         at = first = _skip(data, at, pad)
         cells = filled = column = 0
-        is_comment = comments > 0 and _is_mark(byte_at(data, at))
+        is_comment = comments > 0 and _IS_MARK[byte_at(data, at)]
         is_comment = is_comment and (comments == _ALL or _is_spaced(data, at, other_stop))
         while not is_comment:
             start, escape = at, 0
             if byte_at(data, at) != quote:
                 at = end = _find_stop(data, at, stop, other_stop)
-                while end > start and (byte_at(data, end - 1) in (_SPACE, pad)):
+                while end > start and _is_blank(byte_at(data, end - 1), pad):
                     end -= 1
-                if has_bare_na and end - start == 2 and data[start] == _N and data[end - 1] == _A:
+                if (
+                    has_bare_na
+                    and end - start == 2
+                    and byte_at(data, start) == _N
+                    and byte_at(data, end - 1) == _A
+                ):
                     end = start
             else:
                 end = after = find_byte(data, at + 1, len(data), _QUOTE) + 1
                 # Nearly every quoted cell ends at its first quote, which needs no more thought.
-                is_simple = at >= broken_to and end < len(data) and data[end - 2] != _BACKSLASH
-                if not (is_simple and (data[end] == stop or data[end] == _NEWLINE)):
+                is_simple = (
+                    at >= broken_to and end < len(data) and byte_at(data, end - 2) != _BACKSLASH
+                )
+                if not (
+                    is_simple and (byte_at(data, end) == stop or byte_at(data, end) == _NEWLINE)
+                ):
                     end, after, escape = _quoted_cell(
                         data, at, at < broken_to, -1 if by_spaces else separator
                     )
@@ -190,8 +200,10 @@ def _frame(
             at += 1
         at, line = at + 1, line + 1
         # A spreadsheet puts quotes round a comment that holds its separator.
-        if filled == 1 and comments > 0 and data[first] == quote:
-            is_comment = _is_mark(data[first + 1]) and _is_spaced(data, first + 1, other_stop)
+        if filled == 1 and comments > 0 and byte_at(data, first) == quote:
+            is_comment = _IS_MARK[byte_at(data, first + 1)] and _is_spaced(
+                data, first + 1, other_stop
+            )
         if is_comment:
             comment_lines[comment_count] = record_line
             comment_count += 1
@@ -218,8 +230,8 @@ def _copy_cells(
                 break
             copy_bytes(text, to, data, at, mark)
             to += mark - at
-            mark += data[mark + 1] == _QUOTE or data[mark + 1] == escape
-            text[to] = data[mark]
+            mark += byte_at(data, mark + 1) == _QUOTE or byte_at(data, mark + 1) == escape
+            text[to] = byte_at(data, mark)
             at, to = mark + 1, to + 1
         copy_bytes(text, to, data, at, end)
         offsets[cell + 1] = to = to + end - at
@@ -239,23 +251,27 @@ def _find_stop(data: Vector, at: int, one: int, other: int) -> int:
 
 
 @helper
+def _is_blank(byte: int, pad: int) -> bool:
+    return (byte == _SPACE) | (byte == pad)
+
+
+@helper
 def _skip(data: Vector, at: int, pad: int) -> int:
-    while byte_at(data, at) == _SPACE or byte_at(data, at) == pad:
+    while _is_blank(byte_at(data, at), pad):
         at += 1
     return at
 
 
 @helper
-def _is_mark(byte: int) -> bool:
-    return byte in (_HASH, _PERCENT)
-
-
-@helper
 def _is_spaced(data: Vector, at: int, separator: int) -> bool:
     """Whether white space follows the marks at `at`."""
-    while _is_mark(data[at]):
+    while _IS_MARK[byte_at(data, at)]:
         at += 1
-    return bool(data[at] == _SPACE or data[at] == _NEWLINE or data[at] == _TAB == separator)
+    return bool(
+        byte_at(data, at) == _SPACE
+        or byte_at(data, at) == _NEWLINE
+        or byte_at(data, at) == _TAB == separator
+    )
 
 
 @helper
@@ -267,16 +283,16 @@ def _quoted_cell(data: Vector, at: int, is_one_line: bool, separator: int) -> tu
     """
     limit = find_byte(data, at, len(data), _NEWLINE) if is_one_line else len(data)
     first = end = find_byte(data, at + 1, limit, _QUOTE)
-    while end < limit and data[end + 1] == _QUOTE:
+    while end < limit and byte_at(data, end + 1) == _QUOTE:
         end = find_byte(data, end + 2, limit, _QUOTE)
     end = end + 1 if end < limit else BROKEN if is_one_line else limit
     after = _end_of_cell(data, end, separator)
-    if first == limit or data[first - 1] != _BACKSLASH:
+    if first == limit or byte_at(data, first - 1) != _BACKSLASH:
         return end, after, _QUOTE
 
     other = at + 1
-    while other < limit and data[other] != _QUOTE:
-        other += 2 if data[other] == _BACKSLASH else 1
+    while other < limit and byte_at(data, other) != _QUOTE:
+        other += 2 if byte_at(data, other) == _BACKSLASH else 1
     other = other + 1 if other < limit else BROKEN if is_one_line else limit
     other_after = _end_of_cell(data, other, separator)
     if other != end and after != BROKEN and other_after != BROKEN:
@@ -291,6 +307,12 @@ def _end_of_cell(data: Vector, at: int, separator: int) -> int:
     if at == BROKEN or at == len(data):
         return BROKEN
     if separator < 0:
-        return at if data[at] == _SPACE or data[at] == _TAB or data[at] == _NEWLINE else BROKEN
+        return (
+            at
+            if byte_at(data, at) == _SPACE
+            or byte_at(data, at) == _TAB
+            or byte_at(data, at) == _NEWLINE
+            else BROKEN
+        )
     at = _skip(data, at, _SPACE if separator == _TAB else _TAB)
-    return at if data[at] == separator or data[at] == _NEWLINE else BROKEN
+    return at if byte_at(data, at) == separator or byte_at(data, at) == _NEWLINE else BROKEN

@@ -1,5 +1,6 @@
 """How tasks are to parse one input, once its format is known."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,8 @@ import pyarrow as pa
 
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.columnar import Stored
+
+CHUNK_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,10 @@ class Layout(ABC):
     keeps_text: bool = False
     """Its ids are a DataFrame's text, and stay as they are so that a result joins back to it."""
 
-    chunk_scale: ClassVar[float] = 1
-    """Above 1 where a chunk costs more to set up, and little of it is kept."""
+    chunk_bytes: ClassVar[int] = CHUNK_BYTES
+    """More where a chunk costs more to set up, and little of it is kept."""
+    thread_bytes: ClassVar[float] = math.inf
+    """Where a chunk costs so little that threads do better with one that stays in the cache."""
 
     @property
     def unit(self) -> str:

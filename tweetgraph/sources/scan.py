@@ -14,10 +14,9 @@ from tweetgraph.errors import InputError
 from tweetgraph.session import Session
 from tweetgraph.sources.frames import Frame, Selection
 from tweetgraph.sources.inputs import InputFile
-from tweetgraph.sources.layout import Layout
+from tweetgraph.sources.layout import CHUNK_BYTES, Layout
 from tweetgraph.sources.ledger import Ledger
 from tweetgraph.sources.splits import (
-    CHUNK_BYTES,
     Digest,
     Piece,
     Source,
@@ -146,7 +145,9 @@ def _file_reader(
     total = sum(source.file.likely_size for source in sources)
     in_process = workers is session.threads
     # A Spark task costs far more to start than a thread's does.
-    most = int(CHUNK_BYTES * min((source.layout.chunk_scale for source in sources), default=1))
+    most = min((source.layout.chunk_bytes for source in sources), default=CHUNK_BYTES)
+    if in_process:
+        most = int(min([most, *(source.layout.thread_bytes for source in sources)]))
     smallest, largest = (1 << 20, most) if in_process else (most, 4 * most)
     usual = min(largest, max(smallest, total // (2 * workers.count) + 1))
     split_bytes = session.settings.amount("spark.tweetgraph.splitBytes") or usual

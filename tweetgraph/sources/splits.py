@@ -15,14 +15,13 @@ from tweetgraph.settings import format_limit
 from tweetgraph.sources.chunk import Chunk, with_plain_line_ends
 from tweetgraph.sources.faults import TOO_LONG, Finding, Kind
 from tweetgraph.sources.inputs import InputFile
-from tweetgraph.sources.layout import Document, Layout
+from tweetgraph.sources.layout import CHUNK_BYTES, Document, Layout
 from tweetgraph.sources.streams import LineTooLong, line_starts, read_blocks, whole_lines
 from tweetgraph.workers.parts import Key
 
 T = TypeVar("T")
 Digest: TypeAlias = Callable[[Key, pa.Table], T]
 
-CHUNK_BYTES = 16 << 20
 SMALL_FILE_BYTES = 64 << 10
 
 

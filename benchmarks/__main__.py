@@ -13,26 +13,28 @@ import shutil
 from benchmarks.answers import read_answer, require_agreement
 from benchmarks.inputs import WORK
 from benchmarks.measure import measure
-from benchmarks.plan import SUITES, Trial
-from benchmarks.tools import OURS, command
+from benchmarks.plan import SUITES, TWITTER, Trial
+from benchmarks.publish import publish
+from benchmarks.tools import command, writes_a_header
 
 RESULTS = WORK / "results.json"
 
 
 def run_trial(trial: Trial) -> dict:
-    reference = WORK / "out" / trial.input / "+".join(trial.jobs)
+    reference = WORK / "out" / trial.input / trial.job
     output = reference if trial.tool == "command" else WORK / "out" / "other"
     shutil.rmtree(output, ignore_errors=True)
     output.mkdir(parents=True)
     path = trial.path()
-    with path.open("rb") as file:  # so that every tool finds it in the page cache
-        while file.read(1 << 24):
-            pass
-    result = measure(command(trial.tool, path, output, trial.jobs), trial.cap)
-    for job in trial.jobs if trial.tool != "command" and not result["capped"] else ():
-        has_header = trial.tool in OURS or trial.tool.startswith("library")
-        theirs = read_answer(output, job, has_header=has_header)
-        require_agreement(job, read_answer(reference, job, has_header=True), theirs)
+    for each in path.iterdir() if path.is_dir() else [path]:
+        with each.open("rb") as file:  # so that every tool finds it in the page cache
+            while file.read(1 << 24):
+                pass
+    result = measure(command(trial.tool, path, output, trial.job), trial.cap)
+    has_rows = trial.tool != "--help" and not trial.job.endswith("report")
+    if has_rows and trial.tool != "command" and not result["capped"]:
+        theirs = read_answer(output, trial.job, has_header=writes_a_header(trial.tool))
+        require_agreement(trial.job, read_answer(reference, trial.job, has_header=True), theirs)
     return result
 
 
@@ -40,14 +42,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--patience", type=float, default=100, help="time longer runs only once")
+    parser.add_argument("--patience", type=float, default=15, help="time longer runs only once")
     parser.add_argument("--resume", action="store_true", help="keep the runs that are saved")
     arguments = parser.parse_args()
 
     trials = list(dict.fromkeys(t for name in arguments.suites or SUITES for t in SUITES[name]))
     if "TWEETGRAPH_DATA" not in os.environ:
         print("TWEETGRAPH_DATA is not set, so the Twitter file is left out.")
-        trials = [trial for trial in trials if trial.input != "twitter"]
+        trials = [trial for trial in trials if trial.input != TWITTER]
     results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
     for trial in () if arguments.resume else trials:
         results.pop(trial.key, None)
@@ -60,12 +62,9 @@ def main() -> None:
                 runs.append(run_trial(trial))
                 RESULTS.write_text(json.dumps(results))
                 print(
-                    f"{trial.key}: {'over ' * runs[-1]['capped']}{runs[-1]['wall']:.1f} s",
+                    f"{trial.key}: {'over ' * runs[-1]['capped']}{runs[-1]['wall']:.2f} s",
                     flush=True,
                 )
-
-    from benchmarks.publish import publish
-
     publish(results)
 
 

@@ -17,7 +17,7 @@ import numpy as np
 import tweetgraph as tg
 from benchmarks.figures import Time, against, table, write_table
 from benchmarks.inputs import graph_file
-from benchmarks.peers.native import Edges
+from benchmarks.peers.edges import Edges
 
 SOURCES = {"twitter": 512, "circles": 64}
 _PATIENCE = 5  # a longer run is timed only once
@@ -32,7 +32,7 @@ def timed(action: Callable[[], object]) -> tuple[Time, object]:
 
 
 def rows_for(name: str) -> list[list[object]]:
-    edges = Edges(str(graph_file(name)), 0)
+    edges = Edges(graph_file(f"{name}.txt"))
     size, count = len(edges.ids), SOURCES[name]
     follows, friends = (edges.distinct(undirected=each) for each in (False, True))
     directed = ig.Graph(size, np.column_stack(follows), directed=True)
@@ -40,7 +40,7 @@ def rows_for(name: str) -> list[list[object]]:
     nk_directed, nk_simple = nk.Graph(size, directed=True), nk.Graph(size)
     nk_directed.addEdges(follows)
     nk_simple.addEdges(friends)
-    order = np.argsort(edges.ids)  # tweetgraph's rows are in id order
+    order = edges.ids.arg_sort().to_numpy()  # tweetgraph's rows are in id order
     sources = order[np.random.default_rng(0).permutation(size)[:count]].tolist()
 
     def ours(job: str, **options: object) -> tuple[Time, object]:
@@ -53,21 +53,21 @@ def rows_for(name: str) -> list[list[object]]:
     def scored(time: str, labels: object) -> str:
         return f"{time}, at {simple.modularity(np.unique(labels, return_inverse=True)[1]):.4f}"
 
-    with tg.load_graph(graph_file(name)) as graph:
+    with tg.load_graph(graph_file(f"{name}.txt")) as graph:
         own, found = ours("communities")
         theirs, leiden = timed(lambda: simple.community_leiden("modularity").membership)
         rows = [["communities", f"{own}, at {tg.totals(found)['modularity']:.4f}"]]
-        rows[0] += [scored(against(own, theirs, 2), leiden)]
+        rows[0] += [scored(against(own, theirs), leiden)]
         for kind in (nk.community.ParallelLeiden, nk.community.PLM):
             theirs, labels = timed(lambda: groups(kind))  # noqa: B023
-            rows[0].append(f"{kind.__name__} {scored(against(own, theirs, 2), labels)}")
+            rows[0].append(f"{kind.__name__} {scored(against(own, theirs), labels)}")
         rows[0][3:] = ["; ".join(rows[0][3:])]
 
         own, found = ours("betweenness", samples=count)
         theirs, expected = timed(lambda: directed.betweenness(sources=sources))
         assert np.allclose(found.betweenness * count / size, np.array(expected)[order])
         estimate = nk.centrality.EstimateBetweenness(nk_directed, count, False, True)
-        peers = [against(own, each, 2) for each in (theirs, timed(estimate.run)[0])]
+        peers = [against(own, each) for each in (theirs, timed(estimate.run)[0])]
         rows.append([f"betweenness, {count} sources", own, *peers])
 
         own, found = ours("closeness", samples=count)
@@ -76,7 +76,7 @@ def rows_for(name: str) -> list[list[object]]:
         assert np.isclose((found.closeness * others).sum(), sum(sums))
         searches = timed(lambda: nk.distance.SPSP(nk_directed, sources).run())[0]
         rows.append(
-            [f"closeness, {count} sources", own, *(against(own, t, 2) for t in (theirs, searches))]
+            [f"closeness, {count} sources", own, *(against(own, t) for t in (theirs, searches))]
         )
 
         own, found = ours("hits")
@@ -90,7 +90,7 @@ def rows_for(name: str) -> list[list[object]]:
 def errors() -> list[list[object]]:
     """Of the default estimates on the Twitter graph, over five seeds."""
     rows = []
-    with tg.load_graph(graph_file("twitter")) as graph:
+    with tg.load_graph(graph_file("twitter.txt")) as graph:
         for job in ("betweenness", "closeness"):
             exact = getattr(tg, job)(graph, samples="all")[job]
             runs = [getattr(tg, job)(graph, seed=seed) for seed in range(5)]

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 
 from benchmarks.plan import Trial
 from benchmarks.tools import ROOT
 
-PAGE = ROOT / "docs/performance.md"
+PAGE, README = ROOT / "docs/performance.md", ROOT / "README.md"
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Time:
     is_bound: bool
 
     def __str__(self) -> str:
-        digits = 2 if self.seconds < 1 else 1
+        digits = 2 if self.seconds < 3 else 1
         fewer = "¹²"[self.runs - 1] if self.runs < 3 and not self.is_bound else ""
         return f"{'> ' * self.is_bound}{self.seconds:.{digits}f}{fewer}"
 
@@ -31,39 +32,29 @@ def after_start(run: dict) -> float:
     return run["wall"] - run["seconds"].get("start", 0)
 
 
-def computing(run: dict) -> float:
-    phases = run["seconds"]
-    # Of a capped run, all but its load and a generous ten seconds of start-up was computing.
-    return phases.get("compute") or run["wall"] - phases.get("load", run["wall"]) - 10
-
-
 class Results:
     def __init__(self, saved: dict[str, list[dict]]) -> None:
         self.saved, self.lacks_one = saved, False
 
     def time(
-        self,
-        name: str,
-        jobs: str | tuple[str, ...],
-        tool: str,
-        part: Callable[[dict], float] = whole,
+        self, name: str, job: str, tool: str = "command", part: Callable[[dict], float] = whole
     ) -> Time | None:
-        runs = self.saved.get(Trial(name, (jobs,) if isinstance(jobs, str) else jobs, tool).key)
+        runs = self.saved.get(Trial(name, job, tool).key)
         self.lacks_one |= not runs
         return Time(median(map(part, runs)), len(runs), runs[0]["capped"]) if runs else None
 
-    def peak(self, name: str, jobs: str | tuple[str, ...], tool: str = "command") -> str:
-        found = self.time(name, jobs, tool, lambda run: run["peak"])
-        return f"{found.seconds / 1e9:.1f} GB" if found else ""
+    def peak(self, name: str, job: str, tool: str = "command") -> str:
+        found = self.time(name, job, tool, lambda run: run["peak"] / 1e9)
+        return f"{found.seconds:.{2 if found.seconds < 1 else 1}f} GB" if found else ""
 
 
-def against(ours: Time | None, peer: Time | None, target: float = 1) -> str:
-    """The peer's time, and how many times ours that is. A missed target is bold."""
+def against(ours: Time | None, peer: Time | None) -> str:
+    """The peer's time, and how many times ours that is."""
     if not ours or not peer:
         return "not run"
     ratio = peer.seconds / ours.seconds
     text = f"{'> ' * peer.is_bound}{ratio:.{0 if ratio >= 20 else 1 if ratio >= 1.1 else 2}f}x"
-    return f"{peer} ({text})" if ratio >= target else f"{peer} (**{text}, short of {target:.2g}x**)"
+    return f"{peer} ({text})" if ratio >= 1 else f"{peer} (**{text}: we are slower**)"
 
 
 def table(header: str, rows: Iterable[Iterable[object]]) -> str:
@@ -72,6 +63,6 @@ def table(header: str, rows: Iterable[Iterable[object]]) -> str:
     return "\n".join("| " + " | ".join(str(cell or "") for cell in line) + " |" for line in lines)
 
 
-def write_table(name: str, text: str) -> None:
+def write_table(name: str, text: str, page: Path = PAGE) -> None:
     between_marks = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    PAGE.write_text(re.sub(between_marks, f"{text}\n", PAGE.read_text("utf-8"), count=1), "utf-8")
+    page.write_text(re.sub(between_marks, f"{text}\n", page.read_text("utf-8"), count=1), "utf-8")

@@ -2,12 +2,14 @@
 
 import gzip
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numba
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -15,6 +17,7 @@ from pyarrow import csv
 
 WORK = Path(os.environ.get("TWEETGRAPH_BENCH_DIR", Path(__file__).parent / "work"))
 BATCH = 4_000_000
+FILES_IN_A_FOLDER = 10_000
 
 Pairs = Iterator[tuple[np.ndarray, np.ndarray]]
 
@@ -69,8 +72,23 @@ def sparse(users: int = 8_000_000) -> Pairs:
         yield ids, ids[(users * rng.random(users) ** 2).astype(np.int64)]
 
 
-def ten_lines() -> Pairs:
-    yield np.array([1, 1, 2, 2, 3, 4, 4, 5, 6, 7]), np.array([2, 3, 3, 4, 1, 5, 6, 6, 7, 1])
+def crawl(users: int = 2_500_000) -> Pairs:
+    """Rows by follower, as a crawler writes them, with short old ids beside long new ones.
+
+    This is the untuned shape: time it, but do not profile it.
+    """
+    rng = np.random.default_rng(6)
+    old, new = rng.choice(2**32, users // 3, replace=False), rng.choice(2**60, users, replace=False)
+    ids = np.r_[np.sort(old), np.sort(new[len(old) :]) + 2**59]
+    crawled = rng.permutation(users)[: users // 6]
+    src = np.repeat(crawled, np.minimum(rng.lognormal(3, 1.3, len(crawled)), 5000).astype(int) + 1)
+    peers = (src + rng.geometric(1 / 3000, len(src))) % users
+    older = (users * rng.random(len(src)) ** 3).astype(np.int64)
+    yield ids[src], ids[np.where(rng.random(len(src)) < 0.4, peers, older)]
+
+
+def three_lines() -> Pairs:
+    yield np.array([1, 2, 3]), np.array([2, 3, 1])
 
 
 def twitter() -> Pairs:
@@ -79,35 +97,68 @@ def twitter() -> Pairs:
 
 
 GRAPHS: dict[str, Callable[[], Pairs]] = {
-    "ten-lines": ten_lines,
+    "three-lines": three_lines,
     "twitter": twitter,
     "circles": circles,
     "grid": grid,
     "sparse": sparse,
+    "crawl": crawl,
     "rmat-24m": partial(rmat, 20, 24_000_000),
     "rmat-240m": partial(rmat, 23, 240_000_000),
 }
 
 
-def _made(name: str, tables: Iterator[pa.Table]) -> Path:
-    path = WORK / name
-    if not path.exists():
+def made(name: str, write: Callable[[Path], None]) -> Path:
+    if not (path := WORK / name).exists():
         WORK.mkdir(parents=True, exist_ok=True)
-        # Tweets are one column that holds spaces, so their separator must be something else.
-        separator = "\t" if name.startswith("tweets") else " "
-        options = csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
-        with (WORK / "partial").open("wb") as file:
-            for table in tables:
-                csv.write_csv(table, file, options)
-        (WORK / "partial").rename(path)
+        shutil.rmtree(unfinished := WORK / f"unfinished-{name}", ignore_errors=True)
+        write(unfinished)
+        unfinished.rename(path)
     return path
 
 
-def graph_file(name: str, *, weighted: bool = False, text_ids: bool = False) -> Path:
+def _write_lines(tables: Iterator[pa.Table], path: Path, separator: str = " ") -> None:
+    """Only CSV gets a header."""
+    options = csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
+    with gzip.open(path, "wb", 6) if path.suffix == ".gz" else path.open("wb") as file:
+        for number, table in enumerate(tables):
+            if path.suffix == ".csv" and number == 0:
+                file.write(f"{','.join(table.column_names)}\n".encode())
+            csv.write_csv(table, file, options)
+
+
+def _write_json(tables: Iterator[pa.Table], path: Path) -> None:
+    with path.open("wb") as file:
+        for table in tables:
+            pl.DataFrame(table).write_ndjson(file)
+
+
+def _write_folder(tables: Iterator[pa.Table], folder: Path) -> None:
+    folder.mkdir()
+    whole = pa.concat_tables(tables)
+    rows = -(-len(whole) // FILES_IN_A_FOLDER)
+    for start in range(0, len(whole), rows):
+        _write_lines(iter([whole[start : start + rows]]), folder / f"{start:09}.csv", ",")
+
+
+_WRITERS = {
+    "txt": _write_lines,
+    "txt.gz": _write_lines,
+    "csv": partial(_write_lines, separator=","),
+    "parquet": lambda tables, path: pq.write_table(pa.concat_tables(tables), path),
+    "jsonl": _write_json,
+    "folder": _write_folder,
+}
+
+
+def graph_file(name: str, *, weighted: bool = False) -> Path:
+    """Such as grid.txt, grid.parquet, or grid-text.csv for text ids."""
+    stem, _, form = name.partition(".")
+
     def tables() -> Iterator[pa.Table]:
-        for src, dst in GRAPHS[name]():
+        for src, dst in GRAPHS[stem.removesuffix("-text")]():
             columns = {"src": pa.array(src), "dst": pa.array(dst)}
-            if text_ids:
+            if stem.endswith("-text"):
                 columns = {
                     key: pc.binary_join_element_wise("user", ids.cast(pa.string()), "_")
                     for key, ids in columns.items()
@@ -116,16 +167,9 @@ def graph_file(name: str, *, weighted: bool = False, text_ids: bool = False) -> 
                 columns["weight"] = pa.array((src + dst) % 255 + 1)
             yield pa.table(columns)
 
-    return _made(f"{name}{'-weighted' * weighted}{'-text' * text_ids}.txt", tables())
-
-
-def parquet_file(name: str) -> Path:
-    if not (path := WORK / name).exists():
-        WORK.mkdir(parents=True, exist_ok=True)
-        tables = [pa.table(pair, ["src", "dst"]) for pair in map(list, GRAPHS[path.stem]())]
-        pq.write_table(pa.concat_tables(tables), WORK / "partial")
-        (WORK / "partial").rename(path)
-    return path
+    return made(
+        f"{stem}{'-weighted' if weighted else ''}.{form}", partial(_WRITERS[form], tables())
+    )
 
 
 def invented_words(rng: np.random.Generator, size: int) -> pa.Array:
@@ -151,4 +195,5 @@ def tweets_file(count: int) -> Path:
             drawn = by_zipf(rng, words, offsets[-1])
             yield pa.table([pc.binary_join(pa.ListArray.from_arrays(offsets, drawn), " ")], ["t"])
 
-    return _made(f"tweets-{count}.txt", tables())
+    # They are one column that holds spaces, so their separator must be something else.
+    return made(f"tweets-{count}.txt", partial(_write_lines, tables(), separator="\t"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -9,6 +10,8 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -20,6 +23,12 @@ def _tree(pid: int) -> list[psutil.Process]:
     with suppress(psutil.Error):
         return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
     return []
+
+
+def _own_peak(pid: int) -> int:
+    """The kernel's own record, which misses no moment between two looks."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return 1024 * int(found[1]) if found else 0
 
 
 def measure(command: list[str], cap: float) -> dict[str, Any]:
@@ -35,9 +44,13 @@ def measure(command: list[str], cap: float) -> dict[str, Any]:
         )
         exited = os.pidfd_open(process.pid)
         try:
-            while not select.select([exited], [], [], 0.25)[0]:
+            for look in count(1):
+                if select.select([exited], [], [], 0.05)[0]:
+                    break
+                peak = max(peak, _own_peak(process.pid))
                 with suppress(psutil.Error):
-                    peak = max(peak, sum(p.memory_info().rss for p in _tree(process.pid)))
+                    tree = _tree(process.pid) if look % 5 == 0 else []
+                    peak = max(peak, sum(member.memory_info().rss for member in tree))
                 if is_capped := time.perf_counter() - began > cap:
                     break
             wall = time.perf_counter() - began
@@ -55,5 +68,4 @@ def measure(command: list[str], cap: float) -> dict[str, Any]:
     phases: Counter[str] = Counter()
     for report in reports:
         phases.update(report["seconds"])
-    jobs = reports[0].get("jobs", []) if reports else []
-    return {"wall": wall, "capped": is_capped, "peak": peak, "seconds": dict(phases), "jobs": jobs}
+    return {"wall": wall, "capped": is_capped, "peak": peak, "seconds": dict(phases)}

@@ -3,126 +3,115 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.inputs import graph_file, parquet_file, tweets_file
+from benchmarks.inputs import graph_file, tweets_file
 from benchmarks.posts import POSTS, posts_file
 
+LARGE, TWITTER, TWEETS, SOME_POSTS = "rmat-24m.txt", "twitter.txt", "tweets.txt", "2m-posts.csv"
 SIX = ("degrees", "separation", "dijkstra", "pagerank", "components", "triangles")
+SHAPES = (LARGE, "rmat-24m.parquet", "crawl.csv")
+FORMATS = {
+    "rmat-24m.csv": "CSV with a header",
+    "rmat-24m-text.csv": "The same with text ids",
+    "rmat-24m.txt.gz": "gzip",
+    "rmat-24m.jsonl": "JSON Lines",
+    "rmat-24m.folder": "10,000 CSV files",
+}
+POST_JOBS = [
+    *((f"posts.{form}", job) for form in POSTS for job in ("wordcount", "hashtags", "network")),
+    (TWEETS, "wordcount"),
+    (TWEETS, "median"),
+]
 ANALYSES = {
-    "strong": "NetworKit",
+    "strong": "Polars with SciPy",
     "cores": "NetworKit",
     "communities": "NetworKit",
     "recommend": "igraph",
     "stats": "igraph",
     "scores": "igraph",
 }
-TWEETS, FEW_TWEETS = "tweets-4000000", "tweets-400000"
-POST_JOBS = ("wordcount", "hashtags", "network")
-INSIGHT = ("terms", "timeline", "topics", "posts-report")
-MANY_BLOCKS = {"degrees": "64 blocks", "components": "64 blocks", "triangles": "16 blocks"}
-ON_POLARS = ("degrees", "pagerank", "components")
-ON_GRAPHFRAMES = [*(("twitter", job) for job in SIX), ("circles", "degrees")]
-ENTRIES = [
-    ("ten-lines", "degrees"),
-    ("twitter", "pagerank"),
-    ("rmat-24m", "pagerank"),
-    (TWEETS, "wordcount"),
-    (TWEETS, "median"),
+WAYS_IN = ("command", "spark-submit.sh", "library")
+_MORE = ("betweenness", "closeness", "hits", "similar", "subgraph", "report")
+_ON_POSTS = ("wordcount", "terms", "median", "network", "timeline", "topics", "posts-report")
+EVERY_JOB = [
+    ("three-lines.txt", "degrees"),
+    (LARGE, "pagerank"),
+    *((TWITTER, job) for job in (*SIX, *ANALYSES, *_MORE)),
+    *((SOME_POSTS, job) for job in _ON_POSTS),
 ]
+FRAMES = ("Polars frame", "Spark frame", "Connect frame")
+MANY_BLOCKS = {"degrees": "64 blocks", "components": "64 blocks", "triangles": "16 blocks"}
+ON_GRAPHFRAMES = [(TWITTER, "pagerank"), (TWITTER, "triangles"), ("circles.txt", "degrees")]
+_CAPS = {"igraph": 40, "NetworKit": 60, "GraphX": 120, "GraphFrames": 60}
 
 
 @dataclass(frozen=True)
 class Trial:
     input: str
-    jobs: tuple[str, ...]
+    job: str
     tool: str
 
     @property
     def key(self) -> str:
-        return f"{self.input} | {' '.join(self.jobs)} | {self.tool}"
+        return f"{self.input} | {self.job} | {self.tool}"
 
     @property
     def cap(self) -> float:
         """Seconds after which a peer is stopped, and its time reported as a bound."""
-        if self.input.endswith(".parquet"):
-            return 300
-        is_large = self.input != "twitter"
-        if is_large and (self.tool == "GraphFrames" or (self.tool, self.jobs) == ("GraphX", SIX)):
-            return 60
-        return 120 if self.tool in ("GraphX", "GraphFrames", "NetworKit", "igraph") else 1200
+        return _CAPS.get(self.tool, 1200)
 
     def path(self) -> Path:
         if "posts." in self.input:
             return posts_file(self.input)
-        if self.input.endswith(".parquet"):
-            return parquet_file(self.input)
-        if self.input.startswith("tweets"):
-            return tweets_file(int(self.input.partition("-")[2]))
-        name = self.input.removesuffix("-text")
-        return graph_file(name, weighted="dijkstra" in self.jobs, text_ids=name != self.input)
+        if self.input == TWEETS:
+            return tweets_file(4_000_000)
+        return graph_file(self.input, weighted=self.job == "dijkstra")
 
 
-def _each(name: str, jobs: tuple[str, ...], *tools: str) -> list[Trial]:
-    return [Trial(name, (job,), tool) for job in jobs for tool in ("command", *tools)]
+def peers_for(job: str, *, every: bool = False) -> list[str]:
+    """Those that can be the fastest on one machine, or all that have the job."""
+    if job == "degrees":
+        return ["DuckDB", "Polars with SciPy"]
+    quick = [] if job == "triangles" else ["Polars with SciPy"]  # its product would not fit
+    return [*quick, "NetworKit", "igraph"] if every else quick or ["NetworKit"]
 
 
-def _together(name: str, *tools: str) -> list[Trial]:
-    return [Trial(name, SIX, tool) for tool in ("command", *tools)]
+def _beside(name: str, job: str, *tools: str) -> list[Trial]:
+    """The command goes first, since the others' answers are checked against its own."""
+    return [Trial(name, job, tool) for tool in ("command", *tools)]
+
+
+def _all(groups: object) -> list[Trial]:
+    return [trial for group in groups for trial in group]
 
 
 SUITES = {
-    "large": _each("rmat-24m", SIX, "GraphX", "GraphFrames", "NetworKit"),
-    "twitter": [
-        *_each("twitter", SIX, "GraphX"),
-        *_together("twitter", "GraphX"),
-        *_each("twitter", ("report",)),
+    "small": [
+        *_beside("three-lines.txt", "degrees", "NetworkX", "first run", "--help"),
+        *_beside("three-lines.txt", "pagerank", "NetworkX"),
     ],
-    "blocks": _together("rmat-24m", "4 blocks"),
-    "executors": [
-        *_each("rmat-24m", SIX, "4 blocks", "GraphX"),
-        *_each("rmat-24m", ("pagerank",), "2 executors", "GraphX on 2 executors"),
-        *_each("ten-lines", ("degrees",), "4 blocks", "Spark SQL"),
-    ],
-    "many-blocks": [
-        trial
-        for job, many in MANY_BLOCKS.items()
-        for trial in _each("sparse", (job,), "4 blocks", many)
-    ],
-    "tweets": [
-        *_each(TWEETS, ("wordcount",), "Spark SQL"),
-        *_each(TWEETS, ("median",), "DuckDB"),
-        *_each(FEW_TWEETS, ("wordcount", "median")),
-    ],
-    "posts": [
-        trial
-        for form in POSTS
-        for trial in _each(f"posts.{form}", POST_JOBS, "DuckDB on posts")
-        + _each(f"tenth-posts.{form}", POST_JOBS)
-    ],
-    "insight": _each("2m-posts.csv", ("wordcount",), "DuckDB on posts")
-    + _each("2m-posts.csv", INSIGHT),
-    "analyses": [
-        trial
-        for name in ("twitter", "circles")
-        for job, peer in ANALYSES.items()
-        for trial in _each(name, (job,), peer)
-    ],
-    "graphframes": [
-        trial
-        for name, job in ON_GRAPHFRAMES
-        for trial in _each(name, (job,), "GraphFrames", "our GraphFrames")
-    ],
-    "entries": [
-        *_each("ten-lines", ("degrees",), "Spark SQL"),
-        *(t for name, job in ENTRIES for t in _each(name, (job,), "spark-submit.sh", "library")),
-    ],
-    "polars": _each("rmat-24m.parquet", ON_POLARS, "library on Polars"),
-    "frames": _each(
-        "rmat-24m.parquet", ("pagerank",), "library", "library on Connect", "GraphFrames"
+    "graphs": _all(
+        _beside(name, job, *peers_for(job, every=name == LARGE)) for name in SHAPES for job in SIX
     ),
-    "shapes": [
-        *_together("circles", "GraphX", "NetworKit"),
-        *_together("grid", "GraphX", "NetworKit"),
-        *_each("rmat-24m-text", ("pagerank",)),
+    "formats": _all(
+        _beside(name, job, *peers_for(job)) for name in FORMATS for job in ("degrees", "pagerank")
+    ),
+    "scale": _all(_beside("rmat-240m.txt", job) for job in ("pagerank", "components")),
+    "posts": _all(_beside(name, job, "DuckDB") for name, job in POST_JOBS),
+    "analyses": _all(
+        _beside(name, job, peer)
+        for name in (TWITTER, "circles.txt")
+        for job, peer in ANALYSES.items()
+    ),
+    "ways-in": _all(_beside(name, job, *WAYS_IN[1:]) for name, job in EVERY_JOB),
+    "frames": _beside("rmat-24m.parquet", "pagerank", *FRAMES, "GraphFrames"),
+    "executors": [
+        *_all(_beside(LARGE, job, "4 blocks", "GraphX", "GraphFrames") for job in SIX),
+        *_beside(LARGE, "pagerank", "2 executors", "GraphX on 2 executors"),
+        *_beside("three-lines.txt", "degrees", "4 blocks", "Spark SQL"),
     ],
-    "scale": _each("rmat-240m", ("pagerank", "components")),
+    "many-blocks": _all(_beside("sparse.txt", j, "4 blocks", n) for j, n in MANY_BLOCKS.items()),
+    "graphframes": _all(
+        _beside(name, job, "our GraphFrames", "GraphFrames") for name, job in ON_GRAPHFRAMES
+    ),
 }
+SUITES["quick"] = SUITES["small"] + SUITES["formats"]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import csv
 
-from benchmarks.inputs import WORK, by_zipf, invented_words
+from benchmarks.inputs import by_zipf, invented_words, made
 
 _BATCH = 50_000
 # Each is about 1 GB, and the JSON 3 GB.
@@ -75,23 +76,21 @@ def _api_object(post: dict) -> dict:
 
 
 def posts_file(name: str) -> Path:
-    """Such as posts.csv, tenth-posts.csv or 2m-posts.csv."""
-    path, form = WORK / name, name.rpartition(".")[2]
-    if not path.exists():
-        WORK.mkdir(parents=True, exist_ok=True)
-        sizes = {"tenth": POSTS[form] // 10, "2m": 2_000_000}
-        tables = _tables(sizes.get(name.partition("-")[0], POSTS[form]))
-        with (WORK / "partial").open("wb") as file:
+    """Such as posts.csv or 2m-posts.csv."""
+    form = name.rpartition(".")[2]
+    tables = _tables(2_000_000 if name.startswith("2m") else POSTS[form])
+
+    def write(path: Path) -> None:
+        with path.open("wb") as file:
             if form == "jsonl":
                 for table in tables:
                     lines = (json.dumps(_api_object(post)) + "\n" for post in table.to_pylist())
                     file.write("".join(lines).encode())
-            else:
-                first = next(tables)
-                with (pq.ParquetWriter if form == "parquet" else csv.CSVWriter)(
-                    file, first.schema
-                ) as out:
-                    for table in (first, *tables):
-                        out.write_table(table)
-        (WORK / "partial").rename(path)
-    return path
+                return
+            first = next(tables)
+            writer = pq.ParquetWriter if form == "parquet" else csv.CSVWriter
+            with writer(file, first.schema) as out:
+                for table in chain([first], tables):
+                    out.write_table(table)
+
+    return made(name, write)

@@ -1,15 +1,17 @@
-"""The command line that runs some jobs on one input with each tool."""
+"""The command line that runs one job on one input with each tool."""
 
-import json
 import os
+import re
 import subprocess
 import sys
 from functools import cache
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pyspark
 
 from benchmarks.inputs import WORK
+from benchmarks.jobs import output_name, request
 from benchmarks.peers.on_spark import SETTINGS
 
 BIN, ROOT = Path(sys.executable).parent, Path(__file__).parent.parent
@@ -36,17 +38,20 @@ OURS = {
     "2 executors": ["--blocks", "4", *(f"--conf={k}={v}" for k, v in TWO_EXECUTORS.items())],
     "our GraphFrames": ["--engine", "graphframes"],
     "spark-submit.sh": [],
+    "first run": [],
 }
 _MODULES = {
+    "library": ("library", "path"),
+    "Polars frame": ("library", "polars"),
+    "Spark frame": ("on_spark", "library"),
+    "Connect frame": ("on_spark", "connect"),
     "GraphFrames": ("on_spark", "graphframes"),
     "Spark SQL": ("on_spark", "sql"),
-    "library": ("on_spark", "library"),
-    "library on Connect": ("on_spark", "connect"),
-    "library on Polars": ("on_polars", "polars"),
-    "NetworKit": ("native", "networkit"),
-    "igraph": ("native", "igraph"),
-    "DuckDB": ("native", "duckdb"),
-    "DuckDB on posts": ("posts", "duckdb"),
+    "Polars with SciPy": ("graph_libraries", "scipy"),
+    "NetworKit": ("graph_libraries", "networkit"),
+    "igraph": ("graph_libraries", "igraph"),
+    "NetworkX": ("on_networkx", "networkx"),
+    "DuckDB": ("on_duckdb", "duckdb"),
 }
 ENVIRONMENT = os.environ | {
     "TWEETGRAPH_PYTHON": sys.executable,
@@ -59,14 +64,28 @@ def on_two_executors() -> None:
     os.environ.update(_LOCAL_CLUSTER)
 
 
-def command(tool: str, path: Path, output: Path, jobs: tuple[str, ...]) -> list[str]:
-    """Each job's result goes to output/JOB, or for tweetgraph's command to output/JOB.tsv."""
+def writes_a_header(tool: str) -> bool:
+    return tool in OURS or tool == "library" or tool.endswith("frame")
+
+
+def _first_user(path: Path) -> str:
+    if path.suffix == ".parquet" and "posts" not in path.name:
+        return str(pq.ParquetFile(path).read_row_group(0)[0][0])
+    if path.suffix not in (".txt", ".csv"):
+        return "0"
     with path.open(errors="replace") as file:
-        first = file.readline().split()[0]
-    source = first if first.isdecimal() else "0"
+        found = re.search(r"(?m)^\d+", file.read(1000))
+    return found[0] if found else "0"
+
+
+def command(tool: str, path: Path, output: Path, job: str) -> list[str]:
+    """The result goes to output/JOB.tsv, or from Spark to the folder output/JOB."""
+    source = _first_user(path)
+    if tool == "--help":
+        return [str(BIN / "tweetgraph"), tool]
     if tool in OURS:
-        return _ours(tool, path, output, source, jobs)
-    arguments = [str(path), str(output), source, *jobs]
+        return _ours(tool, path, output, source, job)
+    arguments = [str(path), str(output), source, job]
     if tool.startswith("GraphX"):
         spread = TWO_EXECUTORS | {"spark.driver.memory": "2g"} if tool != "GraphX" else {}
         settings = [f"--conf={key}={value}" for key, value in (SETTINGS | spread).items()]
@@ -81,26 +100,14 @@ def command(tool: str, path: Path, output: Path, jobs: tuple[str, ...]) -> list[
     return [sys.executable, "-m", f"benchmarks.peers.{module}", name, *arguments]
 
 
-def _ours(tool: str, path: Path, output: Path, source: str, jobs: tuple[str, ...]) -> list[str]:
-    options = {
-        "separation": {"from": source},
-        "dijkstra": {"from": source},
-        "recommend": {"for": source},
-        "pagerank": {"iterations": 20},
-        "hashtags": {"name": "wordcount", "kind": "hashtags"},
-        "scores": {"samples": 256},
-        "terms": {"name": "wordcount", "kind": "terms"},
-        "posts-report": {"name": "report", "input": [], "tweets": str(path)},
-        "strong": {"name": "components", "strong": True},
-    }
-    lines = []
-    for job in jobs:
-        target = output / f"{job}{'.html' if job.endswith('report') else '.tsv'}"
-        keys = {"name": job, "input": str(path), "output": str(target)} | options.get(job, {})
-        lines += ["[[job]]", *(f"{key} = {json.dumps(value)}" for key, value in keys.items())]
-    (WORK / "run.toml").write_text("\n".join(lines))
+def _ours(tool: str, path: Path, output: Path, source: str, label: str) -> list[str]:
+    name, options = request(label, source)
+    words = [f"--{key}" if value is True else f"--{key}={value}" for key, value in options.items()]
+    words += [f"--tweets={path}" if label == "posts-report" else str(path)]
+    words += [f"--output={output / output_name(label)}", "--json", "--quiet", *OURS[tool]]
     program = ROOT / tool if tool == "spark-submit.sh" else BIN / "tweetgraph"
-    return [str(program), "run", str(WORK / "run.toml"), "--json", "--quiet", *OURS[tool]]
+    uncached = ["env", f"NUMBA_CACHE_DIR={output}/kernels"] if tool == "first run" else []
+    return [*uncached, str(program), name, *words]
 
 
 @cache

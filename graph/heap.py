@@ -12,7 +12,7 @@ from tweetgraph.kernels.compiled import Vector, helper
 @helper
 def push(heap: Vector, keys: Vector, places: Vector, size: int, row: int, key: float) -> int:
     """Add the row, or lower its key. Gives the new size."""
-    at = np.int64(places[row])
+    at = int(places[row])
     if at < 0:
         at, size = size, size + 1
     while at > 0 and keys[np.uint64(at - 1 >> 2)] > key:

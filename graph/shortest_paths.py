@@ -171,7 +171,7 @@ def _search(
             elif offer < distance[place]:
                 distance[place] = offer
                 if starts[place] < starts[place + np.uint64(1)]:
-                    size = push(heap, keys, places, size, np.int64(place), offer)
+                    size = push(heap, keys, places, size, other - first, offer)
     return count
 
 

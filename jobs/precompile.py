@@ -26,7 +26,13 @@ _OPTIONS = {
     "wordcount": ["", "--kind hashtags", "--kind mentions", "--kind urls", "--kind terms"],
     "report": ["--tweets posts.csv"],
 }
-_OTHER_INPUTS = ("degrees follows.csv", "degrees follows.jsonl", "network posts.jsonl")
+_MANY_FOLLOWS = 300_000  # enough for communities to use threads, and their own kernels
+_OTHER_INPUTS = (
+    "communities many.txt",
+    "degrees follows.csv",
+    "degrees follows.jsonl",
+    "network posts.jsonl",
+)
 
 
 def _write_inputs() -> None:
@@ -43,6 +49,8 @@ def _write_inputs() -> None:
     ]
     named = [{"src": f"user{src}", "dst": f"user{dst}"} for src, dst, _ in follows]
     Path("follows.txt").write_text("".join(f"{s} {d} {w}\n" for s, d, w in follows))
+    many = (f"{draw(20_000)} {draw(20_000)}\n" for _ in range(_MANY_FOLLOWS))
+    Path("many.txt").write_text("".join(many))
     for name, records in (("follows", named), ("posts", posts)):
         Path(f"{name}.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in records))
         with Path(f"{name}.csv").open("w", encoding="utf-8", newline="") as file:

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support import EXAMPLES, ROOT
 from tweetgraph import lazy
+from tweetgraph.jobs import catalog
 
 # Each may import those below it. Two in one row may not import each other.
 LAYERS = [
@@ -87,6 +88,16 @@ def test_the_two_lists_of_late_imports_agree():
 )
 def test_a_job_imports_only_the_libraries_that_it_uses(words, own):
     script = f"import sys, tweetgraph.jobs.main as m; m.run({words.split()}); print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    for _ in range(2):  # the first may have to compile
+        loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     others = {"pyspark", "duckdb", "matplotlib", "networkx", "narwhals", "regex"}
+    others |= {"pandas", "scipy.linalg"}  # which Arrow and Numba would import unasked
     assert loaded & others == own
+
+
+def test_the_list_of_jobs_has_their_summaries_and_imports_none_of_them():
+    script = "import sys, tweetgraph.jobs.main as m; m.run(['--help']); print(*sys.modules)"
+    words = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "pyarrow", "numba"} & set(words)
+    for name in catalog.NAMES:
+        assert f"{name} {' '.join(catalog.find(name).summary.split())}" in " ".join(words)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, write
+from tests.support import COMMAND, EXAMPLES, ROOT, write
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 
@@ -43,3 +43,18 @@ def test_both_engines_run_when_installed(tweetgraph, graphframes_jar, source):
     expected = "1\t0\t1\t1\n2\t1\t0\t1\n"
     assert Path("blocks.txt").read_text() == Path("graphframes.txt").read_text() == expected
     assert (site / "tweetgraph/jobs/report/template.html").exists()
+
+
+def test_the_first_run_says_that_it_compiles_and_precompiling_leaves_nothing(
+    tweetgraph, monkeypatch, tmp_path
+):
+    def compiles(words):
+        done = subprocess.run([COMMAND, *words.split()], check=True, capture_output=True, text=True)
+        return done.stderr.count("Compiling")
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "kernels"))
+    follows, posts = EXAMPLES / "follows.txt", EXAMPLES / "tweets.csv"
+    assert compiles(f"degrees {follows}") == 1
+    subprocess.run([sys.executable, "-m", "tweetgraph.jobs.precompile"], check=True)
+    assert not compiles(f"scores {follows} --names {EXAMPLES}/users.tsv")
+    assert not compiles(f"report {follows} --tweets {posts} -o page.html")

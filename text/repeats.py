@@ -157,7 +157,9 @@ def _is_later(first: Vector, second: Vector, places: Vector) -> Vector:
         end = start + 1
         while end < len(first) and first[end] == first[start]:
             end += 1
-        earliest = start + np.argmin(places[start:end]) if end - start > 1 else start
+        earliest = start
+        for at in range(start + 1, end):
+            earliest = at if places[at] < places[earliest] else earliest
         for at in range(start, end):
             is_later[at] = at != earliest and second[at] == second[earliest]
         start = end

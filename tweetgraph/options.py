@@ -127,7 +127,7 @@ class Options:
         """Raise if one of these has been given."""
         for parameter in self.parameters():
             if parameter.name in names and getattr(self, parameter.name) != parameter.default:
-                raise UnusedArgument(f"{parameter.name} {reason}.")
+                raise UnusedArgument(f"--{parameter.flag} {reason}.")
 
 
 def _is_option(field: Field[Any]) -> bool:

@@ -1,44 +1,54 @@
-"""Peers that need no JVM. Arguments: TOOL INPUT OUTPUT_FOLDER SOURCE JOB...
+"""SciPy, NetworKit and igraph. Arguments: TOOL INPUT OUTPUT_FOLDER SOURCE JOB."""
 
-The graph libraries' own readers are slow, so they get Arrow's, with ids numbered by pandas.
-"""
-
-import json
-import os
 import sys
-import time
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-from pyarrow import csv
+import polars as pl
+
+from benchmarks.peers.edges import Edges
+from benchmarks.peers.phases import report_start
 
 _UNDIRECTED = {"components", "triangles", "cores", "communities"}
 
 
-class Edges:
-    def __init__(self, path: str, source: int) -> None:
-        options = csv.ReadOptions(autogenerate_column_names=True)
-        table = csv.read_csv(path, options, csv.ParseOptions(delimiter=" "))
-        src, dst, *weights = (column.to_numpy() for column in table.columns)
-        codes, self.ids = pd.factorize(np.r_[src, dst])
-        self.src, self.dst = codes[: len(src)], codes[len(src) :]
-        self.weights = weights[0].astype(float) if weights else None
-        self.source = int(np.argmax(self.ids == source))
+def scipy(edges: Edges, job: str) -> object:
+    from scipy.sparse import csgraph, csr_array
 
-    def distinct(self, *, undirected: bool) -> tuple[np.ndarray, np.ndarray]:
-        src, dst = self.src, self.dst
-        if undirected:
-            src, dst = np.minimum(src, dst)[src != dst], np.maximum(src, dst)[src != dst]
-        keys = np.sort(src << 32 | dst)
-        keys = keys[np.r_[True, keys[1:] != keys[:-1]]]
-        return keys >> 32, keys & 0xFFFFFFFF
+    size = len(edges.ids)
+    if job == "dijkstra":  # a matrix would add up a pair's weights, so these stay apart
+        order = pl.Series(edges.src).arg_sort().to_numpy()
+        starts = np.r_[0, np.cumsum(np.bincount(edges.src, minlength=size))].astype(np.int32)
+        matrix = csr_array((edges.weights[order], edges.dst[order], starts), (size, size))
+        return _finite(csgraph.dijkstra(matrix, indices=edges.source))
+    src, dst = edges.distinct(undirected=False)  # sooner than the matrix would sort its rows
+    following = np.bincount(src, minlength=size)
+    if job == "degrees":
+        return following + np.bincount(dst, minlength=size)
+    starts = np.r_[0, np.cumsum(following)].astype(np.int32)
+    matrix = csr_array((np.ones(len(dst)), dst.astype(np.int32), starts), (size, size))
+    if job == "separation":
+        order, parents = csgraph.breadth_first_order(matrix, edges.source)
+        hops = np.full(size, np.inf)
+        hops[edges.source], waiting = 0, order[1:]
+        while len(waiting):
+            hops[waiting] = hops[parents[waiting]] + 1
+            waiting = waiting[np.isinf(hops[waiting])]
+        return _finite(hops)
+    if job == "pagerank":
+        rank, shares = np.full(size, 1 / size), 1 / np.maximum(following, 1)
+        for _ in range(20):
+            rank = 0.85 * (matrix.T @ (rank * shares))
+            rank += (1 - rank.sum()) / size
+        return rank
+    kind = "strong" if job == "strong" else "weak"
+    return edges.lowest_ids(csgraph.connected_components(matrix, connection=kind)[1])
 
-    def lowest_ids(self, groups: list[int]) -> np.ndarray:
-        return pd.Series(self.ids).groupby(np.array(groups)).transform("min").to_numpy()
+
+def _finite(distances: object) -> pl.Series:
+    return pl.Series(np.where(np.asarray(distances) < 1e300, distances, np.nan), nan_to_null=True)
 
 
 def networkit(edges: Edges, job: str) -> object:
@@ -46,13 +56,14 @@ def networkit(edges: Edges, job: str) -> object:
 
     is_search, is_directed = job in ("separation", "dijkstra"), job not in _UNDIRECTED
     keeps_repeats = is_search or job in ("components", "strong")
-    pairs = (edges.src, edges.dst) if keeps_repeats else edges.distinct(undirected=not is_directed)
+    as_read = edges.src.astype(np.int64), edges.dst.astype(np.int64)
+    pairs = as_read if keeps_repeats else edges.distinct(undirected=not is_directed)
     graph = nk.Graph(len(edges.ids), weighted=job == "dijkstra", directed=is_directed)
     graph.addEdges((edges.weights, pairs) if job == "dijkstra" else pairs)
     if is_search:
         search = nk.distance.Dijkstra if job == "dijkstra" else nk.distance.BFS
         found = search(graph, edges.source, storePaths=False).run().getDistances(asarray=True)
-        return pa.array(np.array(found), mask=np.array(found) > 1e300)
+        return _finite(found)
     if job == "degrees":
         sides = (
             nk.centrality.DegreeCentrality(graph, outDeg=out, ignoreSelfLoops=False)
@@ -78,17 +89,32 @@ def networkit(edges: Edges, job: str) -> object:
     return edges.lowest_ids(kind(graph).run().getPartition().getVector())
 
 
-def igraph(edges: Edges, job: str) -> pa.Table:
+def igraph(edges: Edges, job: str) -> object:
     import igraph as ig
 
-    pairs = np.column_stack(edges.distinct(undirected=False))
-    graph = ig.Graph(len(edges.ids), pairs, directed=True)
+    is_directed = job not in _UNDIRECTED
+    pairs = (
+        (edges.src, edges.dst) if job == "dijkstra" else edges.distinct(undirected=not is_directed)
+    )
+    graph = ig.Graph(len(edges.ids), np.column_stack(pairs), directed=is_directed)
+    if job in ("separation", "dijkstra"):
+        return _finite(graph.distances(edges.source, weights=edges.weights)[0])
+    if job == "pagerank":
+        return graph.pagerank()
+    if job == "components":
+        return edges.lowest_ids(graph.connected_components().membership)
+    if job == "triangles":
+        degree = np.array(graph.degree())
+        clustering = np.array(graph.transitivity_local_undirected(mode="zero"))
+        return np.round(clustering * degree * (degree - 1) / 2)
     if job == "scores":
         return _scores(edges, graph)
     if job == "recommend":
         scores = np.array(graph.personalized_pagerank(reset_vertices=[edges.source]))
         hops = np.array(graph.distances(edges.source)[0])
-        return pa.table({"id": edges.ids, "score": scores}).filter((hops > 1) & np.isfinite(hops))
+        return pl.DataFrame({"id": edges.ids, "score": scores}).filter(
+            (hops > 1) & np.isfinite(hops)
+        )
     figures = {
         "edges": graph.ecount(),
         "reciprocity": graph.reciprocity(),
@@ -100,10 +126,10 @@ def igraph(edges: Edges, job: str) -> pa.Table:
     # Sixteen searches for the diameters, where tweetgraph makes 128 or more.
     graph.distances(list(range(16)))
     figures["avg_clustering"] = graph.transitivity_avglocal_undirected("zero")
-    return pa.table({"name": list(figures), "value": [float(v) for v in figures.values()]})
+    return pl.DataFrame({"name": list(figures), "value": [float(v) for v in figures.values()]})
 
 
-def _scores(edges: Edges, graph: Any) -> pa.Table:
+def _scores(edges: Edges, graph: Any) -> pl.DataFrame:
     sources = np.random.default_rng(0).permutation(len(edges.ids))[:256].tolist()
     simple = graph.as_undirected().simplify()
     clustering, degree = (
@@ -128,42 +154,17 @@ def _scores(edges: Edges, graph: Any) -> pa.Table:
         "hub": graph.hub_score(),
         "authority": graph.authority_score(),
     }
-    return pa.table({"id": edges.ids, **columns})
+    return pl.DataFrame({"id": edges.ids, **columns})
 
 
-def duckdb_median(path: str, output: Path) -> None:
-    import duckdb
-
-    duckdb.sql(f"""
-        COPY (
-            SELECT tweet, median(n) OVER (ORDER BY tweet ROWS UNBOUNDED PRECEDING)
-            FROM (
-                SELECT row_number() OVER () AS tweet, list_unique(string_split(line, ' ')) AS n
-                FROM read_csv('{path}', columns = {{'line': 'text'}}, delim = '\t', header = false)
-            )
-        ) TO '{output}' (DELIMITER '\t', HEADER false)
-    """)
-
-
-def main(tool: str, path: str, output: str, source: str, *jobs: str) -> None:
-    import_module(tool)
-    imports = time.time() - float(os.environ["BENCHMARK_BEGAN"])
-    print(json.dumps({"seconds": {"start": imports}}))
-    edges = None if tool == "duckdb" else Edges(path, int(source))
-    for job in jobs:
-        target = Path(output, job, "part")
-        target.parent.mkdir(parents=True)
-        if edges is None:
-            duckdb_median(path, target)
-            continue
-        is_per_user = tool == "networkit"
-        rows = (
-            pa.table({"id": edges.ids, "value": networkit(edges, job)})
-            if is_per_user
-            else igraph(edges, job)
-        )
-        options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-        csv.write_csv(rows, target, options)
+def main(tool: str, path: str, output: str, source: str, job: str) -> None:
+    import_module("scipy.sparse.csgraph" if tool == "scipy" else tool)
+    report_start()
+    edges = Edges(path, source)
+    rows = {"scipy": scipy, "networkit": networkit, "igraph": igraph}[tool](edges, job)
+    if not isinstance(rows, pl.DataFrame):
+        rows = pl.DataFrame({"id": edges.ids, "value": rows})
+    rows.write_csv(Path(output, f"{job}.tsv"), separator="\t", include_header=False)
 
 
 if __name__ == "__main__":

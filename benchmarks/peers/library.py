@@ -1,22 +1,27 @@
-"""tweetgraph's library on a Polars frame. Only the call counts, with our own imports in it."""
+"""tweetgraph's library, in a script. Arguments: path|polars INPUT OUTPUT_FOLDER SOURCE JOB."""
 
 import sys
 from pathlib import Path
 
 import polars as pl
 
-from benchmarks.peers.phases import timed
+import tweetgraph
+from benchmarks.jobs import output_name, request
+
+_KEYWORDS = {"from": "source", "for": "user"}
 
 
-def main(_tool: str, path: str, output: str, _source: str, job: str) -> None:
-    edges = pl.read_parquet(path)
-    with timed("compute"):
-        import tweetgraph
-
-        options = {"iterations": 20} if job == "pagerank" else {}
-        result = getattr(tweetgraph, job)(edges, **options)
-    Path(output, job).mkdir()
-    result.write_csv(Path(output, job, "part"), separator="\t")
+def main(given: str, path: str, output: str, source: str, label: str) -> None:
+    name, options = request(label, source)
+    job, target = getattr(tweetgraph, name), Path(output, output_name(label))
+    options = {_KEYWORDS.get(flag, flag): value for flag, value in options.items()}
+    if label == "posts-report":
+        job(tweets=path, output=target)
+    elif label == "report":
+        job(path, output=target)
+    else:
+        rows = job(pl.read_parquet(path) if given == "polars" else path, **options)
+        pl.DataFrame(rows).write_csv(target, separator="\t")
 
 
 if __name__ == "__main__":

@@ -70,28 +70,17 @@ def graphframes(spark: SparkSession, path: str, source: int, job: str) -> DataFr
     )
 
 
-def sql(spark: SparkSession, path: str, _: int, job: str) -> DataFrame:
-    if job == "degrees":  # the stock script with one query
-        ends = spark.read.csv(path, "src long, dst long", sep=" ").select(F.array("src", "dst"))
-        return ends.select(F.explode(ends[0]).alias("id")).groupBy("id").count()
-    words = spark.read.text(path).select(F.explode(F.split("value", r"\s+")).alias("word"))
-    return words.where(F.col("word") != "").groupBy("word").count().orderBy("word")
+def sql(spark: SparkSession, path: str, _source: int, _job: str) -> DataFrame:
+    """Degrees, by a stock script with one query."""
+    ends = read_edges(spark, path).select(F.explode(F.array("src", "dst")).alias("id"))
+    return ends.groupBy("id").count()
 
 
-def library(spark: SparkSession, path: str, _: int, job: str) -> DataFrame:
-    """tweetgraph's Python API, given a DataFrame that Spark reads."""
+def library(spark: SparkSession, path: str, _source: int, _job: str) -> DataFrame:
+    """tweetgraph's PageRank, given a DataFrame that Spark reads."""
     import tweetgraph
 
-    if job in ("wordcount", "median"):
-        return getattr(tweetgraph, job)(
-            tweetgraph.read_tweets(spark, path) if job == "median" else spark.read.text(path)
-        )
-    edges = read_edges(spark, path)
-    return (
-        tweetgraph.pagerank(edges, iterations=20)
-        if job == "pagerank"
-        else tweetgraph.degrees(edges)
-    )
+    return tweetgraph.pagerank(read_edges(spark, path), iterations=20)
 
 
 def main(tool: str, path: str, output: str, source: str, job: str) -> None:

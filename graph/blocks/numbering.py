@@ -100,7 +100,8 @@ def _numbered(item: tuple[Key, pa.Table], numbers: Callable[[pa.Array], Vector])
 
 
 def _next_turn(waiting: deque[tuple[Key, pa.Table]], threads: int) -> list[tuple[Key, pa.Table]]:
-    turn, rows = [], 0
+    turn: list[tuple[Key, pa.Table]] = []
+    rows = 0
     while waiting and (rows < threads * _ROWS_PER_TURN or len(turn) % threads):
         turn.append(waiting.popleft())
         rows += len(turn[-1][1])

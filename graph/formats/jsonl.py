@@ -19,7 +19,7 @@ from tweetgraph.sources.head import Head
 from tweetgraph.sources.json_lines import json_records, uniform_records
 
 _SAMPLE_RECORDS = 20
-_PLAIN_TYPES = {
+_PLAIN_TYPES: dict[tuple[str, type], pa.DataType] = {
     **{(end, int): pa.int64() for end in ENDS},
     **{(field, str): pa.large_string() for field in (*ENDS, "weight", "type")},
     **{("weight", number): pa.float64() for number in (int, float)},

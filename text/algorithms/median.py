@@ -109,8 +109,9 @@ def _count_distinct(codes: Vector, starts: Vector, vocabulary_size: int) -> Vect
 @kernel
 def _running_medians(levels: Vector, histogram: Vector, arrivals: Vector) -> Vector:
     medians = np.empty(len(arrivals))
-    total = histogram.sum()
-    finger = below = 0  # `below` tweets are at levels under the finger
+    total = finger = below = 0  # `below` tweets are at levels under the finger
+    for count in histogram:
+        total += count
     for position, level in enumerate(arrivals):
         histogram[level] += 1
         total += 1

@@ -124,11 +124,14 @@ def _families(workers: Workers, chunks: Parts[_Counts]) -> Parts[list[_Counts]]:
     return workers.spread(list(families.values()))
 
 
-@kernel
 def _occurrences(codes: Vector, size: int) -> tuple[Vector, Vector]:
     """The codes that occur, and how often each does."""
-    counts = np.zeros(size, np.int32)
+    _count(codes, counts := np.zeros(size, np.int32))
+    found = np.flatnonzero(counts != 0).astype(np.int32)
+    return found, counts[found]
+
+
+@kernel
+def _count(codes: Vector, counts: Vector) -> None:
     for code in codes:
         counts[np.uint32(code)] += 1
-    found = np.flatnonzero(counts).astype(np.int32)
-    return found, counts[found]

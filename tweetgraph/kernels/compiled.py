@@ -24,7 +24,10 @@ SLACK = 16
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use. Kernels release the GIL, so threads run them side by side."""
+    """Compile on first use. Kernels release the GIL, so threads run them side by side.
+
+    One that calls the likes of np.cumsum imports SciPy as it loads, which takes 0.1 s.
+    """
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError, OSError):  # as in some containers, where no folder is writable
         compiled._cache = cache_for(function)
@@ -112,7 +115,8 @@ def group_by(keys: Vector, count: int) -> tuple[Vector, Vector]:
     starts = np.zeros(count + 1, np.int64)
     for key in keys:
         starts[key + 1] += 1
-    starts = np.cumsum(starts)
+    for key in range(count):
+        starts[key + 1] += starts[key]
     free = starts.copy()
     order = np.empty(len(keys), np.int64)
     for position, key in enumerate(keys):

@@ -100,9 +100,8 @@ class Vocabulary:
     def _make_room(self, spans: int, length: int) -> None:
         if 2 * self.size >= len(self._slots) or len(self._slots) < spans >> 5:
             full = self._slots
-            self._slots = np.zeros(
-                (max(2 * len(full), 1 << (spans >> 5).bit_length()), 3), np.uint64
-            )
+            self._slots = empty((max(2 * len(full), 1 << (spans >> 5).bit_length()), 3), np.uint64)
+            self._slots.fill(0)
             _move_slots(full, self._slots)
         used, most = self._offsets[self.size], len(self._slots) // 2
         if len(self._offsets) <= most:
@@ -112,7 +111,7 @@ class Vocabulary:
 
 
 def _grown(vector: Vector, used: int, size: int) -> Vector:
-    larger = np.empty(size, vector.dtype)
+    larger = empty(size, vector.dtype.type)
     larger[:used] = vector[:used]
     return larger
 

@@ -134,7 +134,7 @@ def _frame(
 ) -> tuple[int, int, int, int]:
     """Gives the numbers of records and of comments, and of the bytes and the lines read."""
     starts, ends, escapes, records, comment_lines = found
-    at = line = count = comment_count = np.int64(0)
+    at = line = count = comment_count = 0
     # A broken record was read up to here. Quotes that open before it must close on their own
     # line, or each of those lines would be read as far again.
     broken_to = 0

@@ -9,7 +9,8 @@ from typing import Self
 
 from tweetgraph.errors import InputError
 from tweetgraph.sources.faults import Fault, Finding, Kind, skipped_message
-from tweetgraph.sources.splits import CHUNK_BYTES, Report, Source
+from tweetgraph.sources.layout import CHUNK_BYTES
+from tweetgraph.sources.splits import Report, Source
 from tweetgraph.sources.streams import read_blocks
 
 

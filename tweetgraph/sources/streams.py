@@ -20,7 +20,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-UNPACKING_ERRORS = (OSError, EOFError, zstd.ZstdError, isal_zlib.error)
+UNPACKING_ERRORS: tuple[Any, ...] = (OSError, EOFError, zstd.ZstdError, isal_zlib.error)
 _WORTH_A_THREAD = 1 << 20
 LINE_END = re.compile(rb"\r\n|\r|\n")
 

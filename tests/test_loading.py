@@ -1,0 +1,143 @@
+"""The quick ways through the loader give what the careful ones do, errors included."""
+
+import gzip
+import json
+import random
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from tests.support import read_back, split_every, write, write_edges
+from tweetgraph.graph import load
+from tweetgraph.graph.blocks import graph, numbering
+from tweetgraph.kernels.compiled import unpack_strings
+from tweetgraph.kernels.integer_table import IntegerTable
+from tweetgraph.kernels.integers import parse_integers
+
+pytestmark = pytest.mark.portable
+
+
+@given(st.lists(st.text("0123456789-/:", max_size=21) | st.integers(-(2**64), 2**64).map(str)))
+@example([str(sign * 2**63 + step) for sign in (1, -1) for step in (-1, 0, 1)] + ["-0", "0", "-"])
+def test_an_integer_is_what_python_would_print_for_64_bits(texts):
+    def expected(text):
+        is_number = text.removeprefix("-").isdecimal() and str(int(text)) == text
+        return int(text) if is_number and -(2**63) <= int(text) < 2**63 else None
+
+    data, offsets = unpack_strings(pa.array(texts, pa.string()))
+    values, is_odd = parse_integers(data, offsets[:-1], offsets[1:])
+    assert pa.array(values, mask=is_odd).to_pylist() == list(map(expected, texts))
+
+
+@given(st.lists(st.integers(-3, 3) | st.integers(-(2**63), 2**63 - 1)))
+def test_a_table_of_integers_numbers_them_as_a_dict_does(keys):
+    table, codes = IntegerTable(room=0), {}
+    added = table.add(np.array(keys, np.int64)).tolist()
+    assert added == [codes.setdefault(key, len(codes)) for key in keys]
+    assert table.values.tolist() == list(codes)
+    assert table.find(np.arange(-4, 5)).tolist() == [codes.get(key, -1) for key in range(-4, 5)]
+
+
+@pytest.mark.parametrize("prefix", ["", "a rather long name for user "], ids=["integers", "text"])
+def test_users_who_first_come_in_any_chunk_keep_their_follows(tweetgraph, monkeypatch, prefix):
+    monkeypatch.setattr(numbering, "_ROWS_PER_TURN", 100)
+    monkeypatch.setattr(graph, "_EDGES_PER_SHARE", 300)
+    draw = random.Random(0).randrange
+    edges = [(f"{prefix}{draw(row + 1)}", f"{prefix}{draw(3000)}") for row in range(5000)]
+    write("e.csv", "src,dst\n" + "".join(f"{src},{dst}\n" for src, dst in edges))
+    following, followers = (Counter(pair[end] for pair in set(edges)) for end in (0, 1))
+    users = sorted(following | followers, key=str if prefix else int)
+    expected = [[user, str(followers[user]), str(following[user])] for user in users]
+    assert [row[:3] for row in tweetgraph.rows(f"degrees e.csv {split_every('2k')}")] == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "follow"),
+    [
+        ('{"dst": 8, "src": 7, "more": {"src": 9}}', ("7", "8")),
+        ('{"src": "7", "dst": 8}', ("7", "8")),
+        ('{"src": 7, "dst": 18446744073709551616}', ("7", "18446744073709551616")),
+        ('\n{"src": 7, "dst": "ann"}', ("7", "ann")),
+    ],
+)
+def test_a_json_line_unlike_the_first_ones_is_read_all_the_same(tweetgraph, line, follow):
+    write("e.jsonl", '{"src": 1, "dst": 2}\n' * 30 + line)
+    assert set(read_back("e.jsonl")[1]) == {("1", "2"), follow}
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ('{"src": 7}', "an id is missing"),
+        ('{"src": 7, "dst": true}', "an id is missing"),
+        ('{"src": 7, "dst": 8.0}', "decimal number"),
+        ('{"src": 7, "dst": 8', "not JSON"),
+        ('{"src": 7, "dst": 8} {"src": 7, "dst": 9}', "not JSON"),
+        (f'{{"src": 7, "dst": 8, "more": {"[" * 101}{"]" * 101}}}', "nested deeper"),
+    ],
+    ids=["short", "boolean", "float", "cut", "two", "deep"],
+)
+def test_a_bad_json_line_below_good_ones_is_named(tweetgraph, line, reason):
+    write("e.jsonl", '{"src": 1, "dst": 2}\n' * 30 + line)
+    error = tweetgraph.refusal("degrees e.jsonl")
+    assert "line 31" in error and reason in error
+
+
+def write_pieces(text_of, suffix):
+    for number in range(40):
+        write(f"in/{number:02}{suffix}", text_of(10**9 + number, 2 * 10**9))
+    return {(str(10**9 + number), str(2 * 10**9)) for number in range(40)}
+
+
+@pytest.mark.parametrize(
+    ("text_of", "suffix"),
+    [
+        (lambda src, dst: f"dst,src\n{dst},{src}\n", ".csv"),
+        (lambda src, dst: f"{src} {dst}\n", ".txt"),
+        (lambda src, dst: json.dumps({"dst": dst, "src": src}) + "\n", ".jsonl"),
+    ],
+    ids=["header", "bare", "json"],
+)
+def test_pieces_of_one_table_are_not_all_detected(tweetgraph, monkeypatch, text_of, suffix):
+    looked_at, detect = [], load.edge_layout
+    monkeypatch.setattr(load, "edge_layout", lambda *args: looked_at.append(1) or detect(*args))
+    follows = write_pieces(text_of, suffix)
+    assert set(read_back("in")[1]) == follows
+    assert len(looked_at) == 20
+
+
+def test_a_late_piece_keeps_its_own_header_and_its_own_faults(tweetgraph):
+    follows = write_pieces(lambda src, dst: f"src,dst\n{src},{dst}\n", ".csv")
+    write("in/50.csv", "dst,src\n1,2\n")
+    assert set(read_back("in")[1]) == {*follows, ("2", "1")}
+    write("in/60.csv", "src,dst\n1,2\n3\n")
+    assert "60.csv, line 3" in tweetgraph.refusal("degrees in")
+
+
+def test_a_late_piece_that_may_start_with_its_counts_is_still_doubted(tweetgraph):
+    write_pieces(lambda src, dst: f"{src} {dst}\n", ".txt")
+    write_edges([(3, 4), (1, 2), (2, 3), (3, 1), (1, 3)], "in/50.txt")
+    assert "could count the users" in tweetgraph.refusal("degrees in")
+
+
+def test_a_long_gzip_is_read_to_its_last_member_or_refused(tweetgraph):
+    pairs = np.random.default_rng(0).integers(10**17, 10**18, (80_000, 2))
+    packed = gzip.compress("".join(f"{src} {dst}\n" for src, dst in pairs).encode(), 1)
+    write("e.txt.gz", packed + gzip.compress(b"1 2\n"))
+    tweetgraph.rows("degrees e.txt.gz --only 1")
+    assert tweetgraph.totals["follows"] == 80_001
+    write("e.txt.gz", packed[:-100])
+    assert "cut short" in tweetgraph.refusal("degrees e.txt.gz")
+    write("e.txt.gz", packed[:-8] + bytes(8))
+    assert "damaged" in tweetgraph.refusal("degrees e.txt.gz")
+
+
+def test_a_bad_row_with_a_time_in_nanoseconds_is_shown(tweetgraph):
+    times = pa.array([1_700_000_000_000_000_001, None], pa.timestamp("ns"))
+    pq.write_table(pa.table({"text": ["tea", "cake"], "created_at": times}), "posts.parquet")
+    assert "cake" in tweetgraph.refusal("timeline posts.parquet")

@@ -47,7 +47,7 @@ class Size(NamedTuple):
 
 
 def one_block_size(rows: float, options: LoadOptions, text_bytes: float = 0) -> Size:
-    """The peak is while loading: the parsed rows, the same numbered, and the packed block."""
+    """The numbered rows, and room for a job that packs them in two views."""
     per_row = (56 if options.weighted else 32) * (1.5 if options.undirected else 1)
     return Size(rows, rows * (per_row + _BYTES_PER_USER / _ROWS_PER_USER) + text_bytes)
 

@@ -12,7 +12,7 @@ def read_answer(output: Path, job: str, *, has_header: bool) -> pd.Series:
     whole = output / f"{job}.tsv"
     files = [whole] if whole.exists() else sorted((output / job).glob("part*"))
     options = {"sep": "\t", "keep_default_na": False, "na_values": [""], "index_col": 0}
-    if job in ("network", "subgraph"):
+    if job == "network":
         options["index_col"] = [0, 1]
     header = 0 if has_header else None
     rows = pd.concat(pd.read_csv(f, header=header, **options) for f in files if f.stat().st_size)
@@ -29,9 +29,7 @@ def require_agreement(job: str, ours: pd.Series, theirs: pd.Series) -> None:
         # GraphX drops the rank of users who follow nobody, so 20 rounds of it are only near ours.
         distance = np.abs(ours / ours.sum() - theirs / theirs.sum()).sum()
         assert distance < 0.05, f"{job}: the ranks differ by {distance} in sum"
-    elif job == "stats":
-        assert np.allclose(ours, theirs), f"{job}: the figures differ"
+    elif "f" in (ours.dtype.kind, theirs.dtype.kind):
+        assert np.allclose(ours, theirs, 1e-9, 0, equal_nan=True), f"{job}: the figures differ"
     elif job != "communities":  # a heuristic: tools differ, and the tests check ours
-        assert ours.equals(theirs) or np.array_equal(ours, theirs, equal_nan=True), (
-            f"{job}: the values differ"
-        )
+        assert np.array_equal(ours, theirs), f"{job}: the values differ"

@@ -58,7 +58,12 @@ def number_on_threads(session: Session, rows: Rows) -> tuple[pa.Array, Parts[Edg
 
     ids = _in_order(users.ids)
     rank = np.empty(len(ids), np.int32)
-    rank[users.find(ids)] = np.arange(len(ids))
+
+    def rank_from(first: int) -> None:
+        codes = users.find(ids[first : first + _ROWS_PER_TURN])
+        rank[codes] = np.arange(first, first + len(codes), dtype=np.int32)
+
+    threads.spread(range(0, len(ids), _ROWS_PER_TURN)).map(rank_from).collect()
     parts = threads.spread(edges)
     parts.map(lambda some: _renumber(some.src, some.dst, rank)).collect()
     return ids, parts

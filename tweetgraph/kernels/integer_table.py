@@ -13,12 +13,8 @@ class IntegerTable:
     """Any number of threads may find at once, or one may add."""
 
     def __init__(self, room: int = 1 << 10) -> None:
-        self._seed = new_seed()
-        self._start(room)
-
-    def _start(self, room: int) -> None:
-        self.size, self._known = 0, np.empty(room, np.int64)
-        self._slots = np.zeros((2 * room + 1, 2), np.int64)
+        self.size, self._seed = 0, new_seed()
+        self._known, self._slots = _room_for(room)
 
     @property
     def values(self) -> Vector:
@@ -32,9 +28,10 @@ class IntegerTable:
     def add(self, keys: Vector) -> Vector:
         codes, done = empty(len(keys), np.int32), 0
         while (done := done + self._run(keys[done:], codes[done:], may_add=True)) < len(keys):
-            known = self.values
-            self._start(2 * len(known) + 1)
-            self.add(known)
+            known, slots = _room_for(2 * self.size + 1)
+            known[: self.size] = self._known
+            _move_slots(self._slots, slots, self._seed)
+            self._known, self._slots = known, slots
         return codes
 
     def _run(self, keys: Vector, codes: Vector, *, may_add: bool) -> int:
@@ -42,6 +39,12 @@ class IntegerTable:
             read_only(keys), codes, self._slots, self._known, self.size, self._seed, may_add
         )
         return done
+
+
+def _room_for(count: int) -> tuple[Vector, Vector]:
+    slots = empty((2 * count + 1, 2), np.int64)
+    slots.fill(0)
+    return empty(count, np.int64), slots
 
 
 @helper
@@ -69,3 +72,14 @@ def _look_up(
             slots[slot, 1] = count = count + 1
         codes[at] = slots[slot, 1] - 1
     return len(keys), count
+
+
+@kernel
+def _move_slots(slots: Vector, grown: Vector, seed: int) -> None:
+    """Homes keep their order as the table grows, so this writes from one end to the other."""
+    for old in range(len(slots)):
+        if slots[old, 1]:
+            slot = np.int64(_home(slots[old, 0], seed, len(grown)))
+            while grown[slot, 1]:
+                slot = slot + 1 if slot + 1 < len(grown) else np.int64(0)
+            grown[slot, 0], grown[slot, 1] = slots[old, 0], slots[old, 1]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from tweetgraph import lazy
@@ -56,7 +57,8 @@ def json_records(chunk: Chunk) -> Iterator[tuple[int, Any]]:
 def uniform_records(chunk: Chunk, schema: pa.Schema) -> pa.Table | None:
     """These keys of every line, many times faster. None unless all have them, with these types."""
     chunk.drop_inner_boms()
-    if _is_too_deep(byte_vector(chunk.data)):
+    has_long_lines = np.diff(chunk.offsets).max(initial=0) > MAX_DEPTH
+    if has_long_lines and _is_too_deep(byte_vector(chunk.data)):
         return None
     reading = lazy.arrow_json.ReadOptions(use_threads=False, block_size=len(chunk.data) + 1)
     parsing = lazy.arrow_json.ParseOptions(schema, unexpected_field_behavior="ignore")

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from tweetgraph.errors import InputError
 from tweetgraph.graph.engine import Engine, Size
+from tweetgraph.graph.id_codes import IdCodes
 from tweetgraph.graph.options import LoadOptions, UserId
 from tweetgraph.graph.read.ids import as_integers
 from tweetgraph.session import Session
@@ -36,6 +37,8 @@ class Rows:
     left_out: Counter[str] = field(default_factory=Counter)
     """The lines that gave no row, by the summary's names for them."""
     release: Callable[[], None] = lambda: None
+    codes: IdCodes | None = None
+    """Where some of the tables have their ids encoded."""
 
 
 class Graph(ABC):

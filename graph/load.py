@@ -21,6 +21,7 @@ from tweetgraph.graph.engine import (
     require_room_for_users,
 )
 from tweetgraph.graph.formats import columnar, edge_layout, xlsx
+from tweetgraph.graph.id_codes import IdCodes, decoded
 from tweetgraph.graph.options import LoadOptions
 from tweetgraph.graph.read.agreement import require_agreement
 from tweetgraph.graph.read.layout import EdgeLayout
@@ -36,7 +37,7 @@ from tweetgraph.sources.scan import FrameSource, Outgrown, describe, frame_sourc
 from tweetgraph.sources.splits import Source
 from tweetgraph.workers.parts import Key, Workers
 
-Read = Callable[[Workers, float], Rows]
+Read = Callable[[Engine, Workers, float], Rows]
 """Reads on these workers, and raises Outgrown once it needs more than this much memory."""
 _MAX_DECLARED_USERS = 2**31
 _PEAK_PER_BYTE = 2  # one block takes at least this many times a frame's size to load
@@ -68,9 +69,12 @@ def load_graph(
         is_text = table.num_columns and table.column(0).type != pa.int64()
         return one_block_size(len(table), sized_as, table.nbytes if is_text else 0)
 
-    def read(workers: Workers, room: float) -> Rows:
+    def read(engine: Engine, workers: Workers, room: float) -> Rows:
+        require_room = partial(require_room_for_users, session.settings)
+        codes = IdCodes(require_room) if engine.blocks == 1 else None
+
         def whole(_: Key, table: pa.Table) -> pa.Table:
-            return table
+            return table if codes is None else codes.encoded(table)
 
         digest = whole if math.isinf(room) else within(room, lambda t: size_of(t).memory, whole)
         # Executors hold a frame's rows already, and a second copy would double the disk in use.
@@ -94,6 +98,7 @@ def load_graph(
             is_undirected=verdict.is_undirected,
             left_out=verdict.left_out,
             release=found.pieces.release,
+            codes=codes,
         )
 
     graph = _on_best_engine(session, options, guess, jobs, read)
@@ -151,7 +156,7 @@ def _on_best_engine(
     if engine.blocks != 1:
         session.say(f"Engine: {engine}.")
     try:
-        rows = read(workers, room)
+        rows = read(engine, workers, room)
         if rows.size.memory > size.memory:
             guessed, (engine, needed, _) = engine, plan(rows.size)
             if needed is not workers:
@@ -175,4 +180,6 @@ def _built(session: Session, rows: Rows, options: LoadOptions, engine: Engine) -
     options = replace(options, undirected=options.undirected or rows.is_undirected)
     if engine.blocks:
         return BlockGraph(session, rows, options, engine)
+    if rows.codes:
+        rows = replace(rows, tables=rows.tables.map(lambda item: (item[0], decoded(item[1]))))
     return lazy.graphframes_engine.FrameGraph(session, rows, options, engine)

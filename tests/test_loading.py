@@ -12,6 +12,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+import tweetgraph as tg
 from tests.support import read_back, split_every, write, write_edges
 from tweetgraph.graph import load
 from tweetgraph.graph.blocks import graph, numbering
@@ -45,7 +46,7 @@ def test_a_table_of_integers_numbers_them_as_a_dict_does(keys):
 
 @pytest.mark.parametrize("prefix", ["", "a rather long name for user "], ids=["integers", "text"])
 def test_users_who_first_come_in_any_chunk_keep_their_follows(tweetgraph, monkeypatch, prefix):
-    monkeypatch.setattr(numbering, "_ROWS_PER_TURN", 100)
+    monkeypatch.setattr(numbering, "_USERS_PER_TASK", 100)
     monkeypatch.setattr(graph, "_EDGES_PER_SHARE", 300)
     draw = random.Random(0).randrange
     edges = [(f"{prefix}{draw(row + 1)}", f"{prefix}{draw(3000)}") for row in range(5000)]
@@ -141,3 +142,19 @@ def test_a_bad_row_with_a_time_in_nanoseconds_is_shown(tweetgraph):
     times = pa.array([1_700_000_000_000_000_001, None], pa.timestamp("ns"))
     pq.write_table(pa.table({"text": ["tea", "cake"], "created_at": times}), "posts.parquet")
     assert "cake" in tweetgraph.refusal("timeline posts.parquet")
+
+
+@pytest.mark.parametrize("last", ["", "ann 1\n"], ids=["integers", "text"])
+def test_an_id_that_is_only_in_a_skipped_line_is_no_user(tweetgraph, last):
+    write("e.txt", "1 2\n" * 100 + "7 NA\n" + "2 3\n" * 100 + last)
+    rows = tweetgraph.rows(f"degrees e.txt --skip-bad-lines {split_every(64)}")
+    assert [row[0] for row in rows] == ["1", "2", "3", *last.split()[:1]]
+
+
+def test_a_loaded_graph_does_not_change_with_its_frame():
+    weights = np.array([1.0, 2.0])
+    with tg.load_graph(
+        pa.table({"src": [1, 2], "dst": [2, 3], "weight": weights}), weighted=True
+    ) as loaded:
+        weights[:] = 9
+        assert tg.dijkstra(loaded, 1)["distance"].to_pylist() == [0, 1, 3]

@@ -1,13 +1,11 @@
 """Number users from 0 in id order, so that the lowest number is also the lowest id.
 
-Threads share one table of ids, so they number the rows in one pass. Executors first find the ids
-by a shuffle, and are then sent an index of them.
+On threads the rows have codes already, which only need putting in order. Executors first find the
+ids by a shuffle, and are then sent an index of them.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,57 +14,44 @@ import pyarrow.compute as pc
 from tweetgraph.graph.base import Rows
 from tweetgraph.graph.blocks.packing import NO_WEIGHTS, Edges
 from tweetgraph.graph.engine import require_room_for_users
-from tweetgraph.kernels.compiled import Vector, empty, joined, kernel, take_strings, unpack_strings
+from tweetgraph.graph.id_codes import IdCodes, are_all_edges
+from tweetgraph.kernels.compiled import Vector, joined, kernel, owned, unpack_strings
 from tweetgraph.kernels.hashing import rows_by_hash
 from tweetgraph.kernels.integer_table import IntegerTable
-from tweetgraph.kernels.interning import Vocabulary, fingerprints, intern, new_seed
+from tweetgraph.kernels.interning import fingerprints, intern, new_seed
 from tweetgraph.session import Session
 from tweetgraph.workers.parts import Key, Parts
 
 _ROWS_PER_RANGE = 16_000_000
-_ROWS_PER_TURN = 1 << 19
-"""How many a thread looks up before the new ids among them are added."""
+_USERS_PER_TASK = 1 << 18
 
 
 def number_on_threads(session: Session, rows: Rows) -> tuple[pa.Array, Parts[Edges]]:
-    """The ids in order, and the edges. Each table is let go as soon as it is numbered."""
-    threads, waiting = session.threads, deque(rows.tables.collect())
+    """The ids in order, and the edges."""
+    threads = session.threads
+    codes = rows.codes or IdCodes(partial(require_room_for_users, session.settings))
+
+    def coded(item: tuple[Key, pa.Table]) -> tuple[list[Edges], list[Vector]]:
+        """With the codes of all the table's users."""
+        edges = list(_numbered(item, codes.of))
+        listed = [] if are_all_edges(item[1]) else [codes.of(joined(item[1]["src"]))]
+        return edges, [*listed, *(end for some in edges for end in (some.src, some.dst))]
+
+    found = rows.tables.map(coded).collect()
     rows.tables.release()
-    rows.release()
-    users = _Integers() if rows.id_type == pa.int64() else _Texts()
-
-    def look_up(item: tuple[Key, pa.Table]) -> tuple[list[Edges], list[_Unknown]]:
-        unknown: list[_Unknown] = []
-
-        def codes_of(ids: pa.Array) -> Vector:
-            places = np.flatnonzero((codes := users.find(ids)) < 0)
-            unknown.append(_Unknown(users.take(ids, places), codes, places))
-            return codes
-
-        if not _are_all_edges(table := item[1]):
-            codes_of(joined(table["src"]).drop_null())
-        return list(_numbered(item, codes_of)), unknown
-
-    edges: list[Edges] = []
-    while waiting:
-        turn = threads.spread(_next_turn(waiting, threads.count if edges else 1))
-        for numbered, unknown in turn.map(look_up).collect():
-            edges += numbered
-            for ids, codes, places in unknown:
-                codes[places] = users.add(ids)
-        require_room_for_users(session.settings, users.size)
-
-    ids = _in_order(users.ids)
-    rank = np.empty(len(ids), np.int32)
+    known = codes.ids(rows.id_type)
+    is_user, rank = np.zeros(len(known), np.bool_), np.empty(len(known), np.int32)
+    columns = threads.spread([column for _, columns in found for column in columns])
+    columns.map(lambda column: _mark(column, is_user)).collect()
+    ids = _in_order(known if is_user.all() else known.filter(is_user))
 
     def rank_from(first: int) -> None:
-        codes = users.find(ids[first : first + _ROWS_PER_TURN])
-        rank[codes] = np.arange(first, first + len(codes), dtype=np.int32)
+        own = codes.of(ids[first : first + _USERS_PER_TASK])
+        rank[own] = np.arange(first, first + len(own), dtype=np.int32)
 
-    threads.spread(range(0, len(ids), _ROWS_PER_TURN)).map(rank_from).collect()
-    parts = threads.spread(edges)
-    parts.map(lambda some: _renumber(some.src, some.dst, rank)).collect()
-    return ids, parts
+    threads.spread(range(0, len(ids), _USERS_PER_TASK)).map(rank_from).collect()
+    columns.map(lambda column: _renumber(column, rank)).collect()
+    return ids, threads.spread([some for edges, _ in found for some in edges])
 
 
 def number_on_executors(session: Session, rows: Rows) -> tuple[pa.Array, Parts[Edges]]:
@@ -89,87 +74,26 @@ def number_on_executors(session: Session, rows: Rows) -> tuple[pa.Array, Parts[E
     return ids, edges
 
 
-def _are_all_edges(table: pa.Table) -> bool:
-    return "dst" in table.column_names and not table["dst"].null_count
-
-
 def _numbered(item: tuple[Key, pa.Table], numbers: Callable[[pa.Array], Vector]) -> Iterator[Edges]:
     key, table = item
     if "dst" in table.column_names:
-        table = table if _are_all_edges(table) else table.filter(table["dst"].is_valid())
-        weights = table["weight"].to_numpy() if "weight" in table.column_names else NO_WEIGHTS
+        table = table if are_all_edges(table) else table.filter(table["dst"].is_valid())
+        weights = owned(joined(table["weight"])) if "weight" in table.column_names else NO_WEIGHTS
         src, dst = (numbers(joined(table[end])) for end in ("src", "dst"))
-        own = empty(len(weights), np.float64)  # the table's may be the memory of a user's frame
-        own[:] = weights
-        yield Edges(key, src, dst, own)
-
-
-def _next_turn(waiting: deque[tuple[Key, pa.Table]], threads: int) -> list[tuple[Key, pa.Table]]:
-    turn: list[tuple[Key, pa.Table]] = []
-    rows = 0
-    while waiting and (rows < threads * _ROWS_PER_TURN or len(turn) % threads):
-        turn.append(waiting.popleft())
-        rows += len(turn[-1][1])
-    return turn
-
-
-class _Unknown(NamedTuple):
-    ids: pa.Array
-    codes: Vector
-    places: Vector
-    """Where among the codes theirs go."""
-
-
-class _Integers:
-    def __init__(self) -> None:
-        self._table = IntegerTable()
-
-    @property
-    def size(self) -> int:
-        return self._table.size
-
-    @property
-    def ids(self) -> pa.Array:
-        return pa.array(np.sort(self._table.values))
-
-    def find(self, ids: pa.Array) -> Vector:
-        return self._table.find(ids.to_numpy())
-
-    def add(self, ids: pa.Array) -> Vector:
-        return self._table.add(ids.to_numpy())
-
-    @staticmethod
-    def take(ids: pa.Array, places: Vector) -> pa.Array:
-        return ids.take(places)
-
-
-class _Texts:
-    def __init__(self) -> None:
-        self._vocabulary = Vocabulary()
-
-    @property
-    def size(self) -> int:
-        return self._vocabulary.size
-
-    @property
-    def ids(self) -> pa.Array:
-        return self._vocabulary.strings
-
-    def find(self, ids: pa.Array) -> Vector:
-        data, offsets = unpack_strings(ids)
-        return self._vocabulary.find(data, offsets[:-1], offsets[1:])
-
-    def add(self, ids: pa.Array) -> Vector:
-        data, offsets = unpack_strings(ids)
-        return self._vocabulary.add(data, offsets[:-1], offsets[1:])
-
-    take = staticmethod(take_strings)
+        yield Edges(key, src, dst, weights)
 
 
 @kernel
-def _renumber(src: Vector, dst: Vector, rank: Vector) -> None:
-    for at in range(len(src)):
-        src[at], dst[at] = rank[np.uint32(src[at])], rank[np.uint32(dst[at])]
+def _mark(codes: Vector, is_user: Vector) -> None:
+    for code in codes:
+        if not is_user[np.uint32(code)]:  # or threads would keep taking its line from each other
+            is_user[np.uint32(code)] = True
+
+
+@kernel
+def _renumber(codes: Vector, rank: Vector) -> None:
+    for at in range(len(codes)):
+        codes[at] = rank[np.uint32(codes[at])]
 
 
 def _distinct(columns: list[pa.Array]) -> pa.Array:
@@ -197,8 +121,9 @@ def _union(
 
 
 def _in_order(ids: pa.Array) -> pa.Array:
-    """Integers come sorted."""
-    return ids if ids.type == pa.int64() else ids.take(pc.sort_indices(ids))
+    if ids.type == pa.int64():
+        return pa.array(np.sort(ids.to_numpy()))
+    return ids.take(pc.sort_indices(ids))
 
 
 class _Index:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetgraph.errors import Doubt, InputError
+from tweetgraph.graph.id_codes import decoded, is_encoded_as
 from tweetgraph.graph.read.directions import is_undirected, resolved
 from tweetgraph.graph.read.header import HEADER_OR_NOT
 from tweetgraph.graph.read.ids import ENDS, are_mostly_numbers, as_integers, as_text
@@ -65,7 +66,13 @@ def judge(
         if number < len(layouts) and layouts[number].declared_users
     }
 
+    id_type = pa.large_string() if is_text else pa.int64()
+
     def converted(table: pa.Table) -> pa.Table:
+        gains_edges = "both_ways" in table.column_names and not undirected
+        if is_encoded_as(table, id_type) and keep_suspects and not gains_edges:
+            return table
+        table = decoded(table)
         return as_text(table, keep_suspects=keep_suspects) if is_text else as_integers(table)
 
     def judged(item: tuple[Key, pa.Table]) -> Iterator[tuple[Key, pa.Table]]:
@@ -76,13 +83,14 @@ def judge(
             yield key, converted(pa.table({"src": users}))
 
     tables = found.values.flat_map(judged)
-    edges = tables.flat_map(lambda item: [item[1]] if "dst" in item[1].column_names else [])
+    edges = tables.flat_map(
+        lambda item: [decoded(item[1])] if "dst" in item[1].column_names else []
+    )
     if is_text:
         _require_no_header_among_follows(found, layouts, edges)
     if edge_rows and len(found.sources) > len(layouts):
         names = tables.flat_map(lambda item: [item[1]] if "name" in item[1].column_names else [])
         _require_names_of_these_users(found.sources[len(layouts)], names, edges)
-    id_type = pa.large_string() if is_text else pa.int64()
     return Verdict(tables, id_type, undirected, left_out, remark)
 
 

@@ -76,6 +76,15 @@ def read_only(vector: Vector) -> Vector:
     return view
 
 
+def owned(numbers: pa.Array) -> Vector:
+    """An array's own memory, to change in place, or a copy where Arrow holds that read-only."""
+    kind = numbers.to_numpy().dtype
+    if not len(numbers):
+        return np.empty(0, kind)
+    memory = np.frombuffer(numbers.buffers()[1], kind, len(numbers), numbers.offset * kind.itemsize)
+    return np.require(memory, requirements="W")
+
+
 def byte_vector(data: bytes | pa.Buffer) -> Vector:
     return read_only(np.frombuffer(data, np.uint8))
 

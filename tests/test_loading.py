@@ -16,9 +16,13 @@ import tweetgraph as tg
 from tests.support import read_back, split_every, write, write_edges
 from tweetgraph.graph import load
 from tweetgraph.graph.blocks import graph, numbering
+from tweetgraph.graph.options import LoadOptions
 from tweetgraph.kernels.compiled import unpack_strings
 from tweetgraph.kernels.integer_table import IntegerTable
 from tweetgraph.kernels.integers import parse_integers
+from tweetgraph.session import Session
+from tweetgraph.settings import Settings
+from tweetgraph.sources.listing import find_files
 
 pytestmark = pytest.mark.portable
 
@@ -158,3 +162,10 @@ def test_a_loaded_graph_does_not_change_with_its_frame():
     ) as loaded:
         weights[:] = 9
         assert tg.dijkstra(loaded, 1)["distance"].to_pylist() == [0, 1, 3]
+
+
+def test_graphframes_does_not_carry_the_rows_in_its_plans(tweetgraph, spark, graphframes_jar):
+    with Session(Settings({}), spark) as session:
+        files = find_files(session, [str(write_edges([(1, 2), (2, 3)]))]).files
+        loaded = load.load_graph(session, files, [], LoadOptions(engine="graphframes"))
+        assert "LocalRelation" not in loaded.rows._jdf.queryExecution().analyzed().toString()

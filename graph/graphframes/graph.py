@@ -1,12 +1,13 @@
 """A graph on the GraphFrames engine."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Self
 
 import pyarrow as pa
 from graphframes import GraphFrame
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from tweetgraph.graph.base import Graph, Rows
@@ -25,6 +26,21 @@ _BYTES_PER_RESULT_ROW = 128  # with room for a text id and a name
 def room_in_driver(session: Session) -> int:
     """The bytes that the driver deals with sooner than Python workers would start."""
     return min(_SMALL_BYTES, session.settings.memory)
+
+
+@contextmanager
+def _outside_the_plan(spark: SparkSession) -> Iterator[None]:
+    """Spark makes up to 48 MB of rows a part of the plan, which every round would then go over."""
+    key = "spark.sql.execution.arrow.localRelationThreshold"
+    stated = spark.conf.get(key, None)
+    spark.conf.set(key, "0")
+    try:
+        yield
+    finally:
+        if stated is None:
+            spark.conf.unset(key)
+        else:
+            spark.conf.set(key, stated)
 
 
 class FrameGraph(Graph):
@@ -60,7 +76,8 @@ class FrameGraph(Graph):
         tables = rows.tables.map(widened)
         if isinstance(tables, SparkParts):
             return tables.executors.to_frame(tables, schema)
-        return to_frame(self.session.spark, tables.collect(), schema)
+        with _outside_the_plan(self.session.spark):
+            return to_frame(self.session.spark, tables.collect(), schema)
 
     def for_one_call(self, call: ExitStack) -> Self:
         other = super().for_one_call(call)

@@ -22,9 +22,9 @@ from tweetgraph.graph.blocks.blocks import Blocks
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.blocks.messages import Combine, Messages
 from tweetgraph.graph.blocks.packing import Block, Repeats
-from tweetgraph.graph.heap import drop_nearest, push
 from tweetgraph.graph.options import PerUserOptions, UserId
 from tweetgraph.kernels.compiled import Vector, kernel, read_only
+from tweetgraph.kernels.heap import drop_nearest, push
 from tweetgraph.kernels.intrinsics import prefetch
 from tweetgraph.options import Option
 from tweetgraph.result import Result, Totals, aggregate

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import COMMAND, write
+from tweetgraph.kernels import compiled
 from tweetgraph.spark.launch import write_code_archive
 
 
@@ -65,6 +67,24 @@ def test_shipped_code_compiles_once_in_a_private_folder(tmp_path):
     assert folder.stat().st_mode & 0o777 == 0o700
     folder.chmod(0o777)
     assert not is_cached("third")
+
+
+def test_a_kernel_is_compiled_again_when_shared_code_changes(tmp_path):
+    shared = tmp_path / "tweetgraph" / "kernels"
+    shutil.copytree(Path(compiled.__file__).parent, shared, ignore=lambda *_: ["__pycache__"])
+    (shared.parent / "__init__.py").touch()
+    (tmp_path / "caller.py").write_text(
+        "from tweetgraph.kernels.compiled import kernel\n"
+        "from tweetgraph.kernels.called import answer\n"
+        "@kernel\ndef ask():\n    return answer()\nprint(ask())\n"
+    )
+    for answer in (1, 2):
+        (shared / "called.py").write_text(
+            "from tweetgraph.kernels.compiled import helper\n"
+            f"@helper\ndef answer():\n    return {answer}\n"
+        )
+        said = subprocess.check_output([sys.executable, "-B", "caller.py"], cwd=tmp_path)
+        assert int(said) == answer
 
 
 def test_a_kernel_cache_that_is_damaged_or_full_is_done_without(tmp_path):

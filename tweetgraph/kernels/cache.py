@@ -33,6 +33,19 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
+class _InstalledCache(_ForgivingCache):
+    """Numba watches only a kernel's own file, though what it calls is compiled into it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = self._cache_file._source_stamp, _shared_code_stamp()
+
+
+@cache
+def _shared_code_stamp() -> list[float]:
+    return [path.stat().st_mtime for path in sorted(Path(__file__).parent.glob("*.py"))]
+
+
 class _ByContent(_CacheLocator):  # type: ignore[misc]
     """Executors get our code as a zip, with a new path in every application."""
 
@@ -81,4 +94,4 @@ def _private_folder() -> Path:
 
 def cache_for(function: Callable[..., Any]) -> Any:
     """Raises RuntimeError or OSError where there is no folder for one."""
-    return (_ForgivingCache if Path(__file__).exists() else _ShippedCache)(function)
+    return (_InstalledCache if Path(__file__).exists() else _ShippedCache)(function)

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     import pyspark
     import python_calamine as calamine
     import scipy.sparse as sparse
-    import scipy.sparse.csgraph as csgraph
     import tldextract
 
     import tweetgraph.api.on_spark as api_on_spark
@@ -64,7 +63,6 @@ else:
         "pyspark": "pyspark",
         "calamine": "python_calamine",
         "sparse": "scipy.sparse",
-        "csgraph": "scipy.sparse.csgraph",
         "tldextract": "tldextract",
         "api_on_spark": "tweetgraph.api.on_spark",
         "api": "tweetgraph.api.public",

@@ -18,7 +18,6 @@ from tweetgraph.errors import UsageError
 from tweetgraph.graph.blocks.blocks import OneBlock
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.blocks.packing import Block, Direction, Repeats, View
-from tweetgraph.graph.in_memory import lowest_of_each
 from tweetgraph.graph.leiden.kernels import Level
 from tweetgraph.graph.leiden.search import Search
 from tweetgraph.graph.options import PerUserOptions, Seeded
@@ -83,7 +82,14 @@ def find_communities(graph: BlockGraph, options: CommunityOptions) -> tuple[Vect
             labels, best = found, float(modularity)
         if gain < _WORTH_A_PASS:
             break
-    return lowest_of_each(labels), best
+    return _lowest_of_each(labels), best
+
+
+def _lowest_of_each(groups: Vector) -> Vector:
+    """Label each user's group by its lowest member."""
+    lowest = np.full(groups.max() + 1, len(groups))
+    np.minimum.at(lowest, groups, np.arange(len(groups)))
+    return lowest[groups]
 
 
 def _rescaled(friends: Block) -> Block:

@@ -2,8 +2,9 @@
 
 Gives   (id, component), labelled by the lowest id.
 Method  Weak: each block reduces to a spanning forest by union-find, and the forests merge the
-        same way. Strong: SciPy's, on the whole graph in one process.
+        same way. Strong: Tarjan's depth-first search, on the whole graph in one process.
 Cost    One pass over the edges, at any diameter.
+Source  Tarjan, 1972; Pearce, 2016, for one number to a user.
 """
 
 from dataclasses import dataclass
@@ -12,17 +13,19 @@ from typing import Annotated
 import numpy as np
 import pyarrow as pa
 
-from tweetgraph import lazy
 from tweetgraph.graph.base import Graph, Step
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.blocks.packing import Block
-from tweetgraph.graph.in_memory import follow_matrix, lowest_of_each
 from tweetgraph.graph.options import PerUserOptions
 from tweetgraph.job import Needs, job
 from tweetgraph.kernels.compiled import Vector, kernel
+from tweetgraph.kernels.intrinsics import prefetch
 from tweetgraph.options import Option
 from tweetgraph.result import Result
 from tweetgraph.workers.parts import Parts
+
+_LABELLED = 1 << 31  # above every place on the stack
+_AHEAD = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +56,10 @@ def label_components(graph: BlockGraph, strong: bool) -> tuple[Parts[pa.Table], 
 
 
 def strong_labels(graph: BlockGraph) -> Vector:
-    matrix = follow_matrix(graph).astype(np.float64)
-    return lowest_of_each(lazy.csgraph.connected_components(matrix, connection="strong")[1])
+    low = np.zeros(graph.size, np.uint32)
+    stack, path = np.empty((2, graph.size), np.int32)
+    _search_strong(graph.follows().whole(), low, stack, path, np.empty(graph.size, np.int64))
+    return (low - _LABELLED).astype(np.int32)
 
 
 def weak_labels(graph: BlockGraph) -> Vector:
@@ -98,3 +103,40 @@ def _unite(parents: Vector, block: Block) -> None:
 def _flatten(parents: Vector) -> None:
     for user in range(len(parents)):
         parents[user] = parents[parents[user]]  # a parent is lower, so it is done already
+
+
+@kernel
+def _search_strong(block: Block, low: Vector, stack: Vector, path: Vector, resume: Vector) -> None:
+    """`low` is 0 for a user not yet met, then the lowest place on the stack that they reach,
+    from 1, and at last _LABELLED plus their label. `resume` has each step's edge in `path`.
+    """
+    _, starts, neighbours, _ = block
+    for root in range(len(low)):
+        depth, height = -1 if low[root] else 0, 0
+        path[0], resume[0] = root, starts[root]
+        while depth >= 0:
+            user = path[depth]
+            edge, end, least = resume[depth], starts[user + 1], np.int64(low[user])
+            if not least:
+                stack[height], low[user], height, least = user, height + 1, height + 1, height + 1
+                for other in neighbours[edge : edge + _AHEAD]:
+                    prefetch(starts, other)
+                    prefetch(low, other)
+            while edge < end:
+                reached = np.int64(low[np.uint32(neighbours[np.uint64(edge)])])
+                if not reached:
+                    break
+                least, edge = reached if reached < least else least, edge + 1
+            low[user] = least
+            if edge < end:  # it is looked at again, once that neighbour's `low` is known
+                resume[depth], depth = edge, depth + 1
+                path[depth], resume[depth] = neighbours[edge], starts[neighbours[edge]]
+                continue
+            depth -= 1
+            prefetch(neighbours, resume[max(0, depth - _AHEAD)])
+            if stack[least - 1] == user:
+                members, height = stack[least - 1 : height], least - 1
+                for member in members:
+                    user = min(user, member)
+                for member in members:
+                    low[member] = _LABELLED + user

@@ -20,7 +20,7 @@ class IdCodes:
     """Integers and text are numbered apart, since only the whole input tells which the ids are."""
 
     def __init__(self, require_room: Callable[[int], None]) -> None:
-        """`require_room` is told how many ids there are, as they come."""
+        """`require_room` is told how many ids there are, each time that has doubled."""
         self._tables: dict[pa.DataType, _Integers | _Texts]
         self._tables = {pa.int64(): _Integers(), pa.large_string(): _Texts()}
         self._lock, self._require_room = _SharedLock(), require_room
@@ -39,8 +39,11 @@ class IdCodes:
         if len(places := np.flatnonzero(codes < 0)):
             unknown = table.take(ids, places)
             with self._lock.alone():
+                before = len(table.ids)
                 codes[places] = table.add(unknown)
-                self._require_room(len(table.ids))
+                # It asks the system, while the other threads wait for this lock.
+                if len(table.ids).bit_length() > before.bit_length():
+                    self._require_room(len(table.ids))
         return codes
 
     def encoded(self, table: pa.Table) -> pa.Table:

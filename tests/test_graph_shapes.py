@@ -205,3 +205,11 @@ def test_a_distance_that_overflows_is_an_error_and_spoils_no_other(tweetgraph, e
     for target in ("", "--to 4"):
         assert "add up to more" in tweetgraph.refusal(f"dijkstra e.txt --from 1 {target} {engine}")
     assert tweetgraph.values(f"dijkstra e.txt --from 1 --to 6 {engine}") == {"1": 0, "6": 2}
+
+
+def test_strong_components_at_any_depth(tweetgraph):
+    """Rings of 1,000 users, each of which leads to the next and is entered in its middle."""
+    rings = [(user, user // 1000 * 1000 + (user + 1) % 1000) for user in range(100_000)]
+    write_edges(rings + [(first + 499, first + 1500) for first in range(0, 99_000, 1000)])
+    rows = tweetgraph.rows("components e.txt --strong")
+    assert [int(row[1]) for row in rows] == [user // 1000 * 1000 for user in range(100_000)]

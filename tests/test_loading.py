@@ -169,3 +169,11 @@ def test_graphframes_does_not_carry_the_rows_in_its_plans(tweetgraph, spark, gra
         files = find_files(session, [str(write_edges([(1, 2), (2, 3)]))]).files
         loaded = load.load_graph(session, files, [], LoadOptions(engine="graphframes"))
         assert "LocalRelation" not in loaded.rows._jdf.queryExecution().analyzed().toString()
+
+
+@pytest.mark.parametrize(("rows", "status"), [(24_000, 0), (27_000, 1)])
+def test_the_limit_on_users_holds_between_two_checks_of_it(tweetgraph, rows, status):
+    write_edges([(user, user + rows) for user in range(rows)])  # 100 bytes for each user
+    outcome = tweetgraph("degrees e.txt --blocks 1 --conf spark.tweetgraph.memory=5m")
+    assert outcome.status == status
+    assert ("54,000 users or more" in outcome.err) == bool(status)

@@ -116,14 +116,14 @@ def _search_strong(block: Block, low: Vector, stack: Vector, path: Vector, resum
         path[0], resume[0] = root, starts[root]
         while depth >= 0:
             user = path[depth]
-            edge, end, least = resume[depth], starts[user + 1], np.int64(low[user])
+            edge, end, least = resume[depth], starts[user + 1], int(low[user])
             if not least:
                 stack[height], low[user], height, least = user, height + 1, height + 1, height + 1
                 for other in neighbours[edge : edge + _AHEAD]:
                     prefetch(starts, other)
                     prefetch(low, other)
             while edge < end:
-                reached = np.int64(low[np.uint32(neighbours[np.uint64(edge)])])
+                reached = int(low[np.uint32(neighbours[np.uint64(edge)])])
                 if not reached:
                     break
                 least, edge = reached if reached < least else least, edge + 1

@@ -40,6 +40,7 @@ def number_on_threads(session: Session, rows: Rows) -> tuple[pa.Array, Parts[Edg
     found = rows.tables.map(coded).collect()
     rows.tables.release()
     known = codes.ids(rows.id_type)
+    require_room_for_users(session.settings, len(known))
     is_user, rank = np.zeros(len(known), np.bool_), np.empty(len(known), np.int32)
     columns = threads.spread([column for _, columns in found for column in columns])
     columns.map(lambda column: _mark(column, is_user)).collect()

@@ -39,7 +39,7 @@ class Block(NamedTuple):
 
     def slices(self, count: int) -> list["Block"]:
         """Views with about equal numbers of edges."""
-        marks = np.linspace(self.starts[0], self.starts[-1], count + 1)[1:-1]
+        marks = np.linspace(self.starts[0], self.starts[-1], count + 1, dtype=np.int64)[1:-1]
         cuts = [0, *np.searchsorted(self.starts, marks).tolist(), len(self.starts) - 1]
         return [
             self._replace(first=self.first + start, starts=self.starts[start : end + 1])

@@ -56,14 +56,6 @@ def circles(users: int = 1_500_000, follows: int = 6) -> Pairs:
     yield ids[src], ids[np.where(rng.random(len(src)) < 0.8, nearby, famous)]
 
 
-def grid(side: int = 700) -> Pairs:
-    """Two-way streets, with a diameter of 2 * side."""
-    corners = np.arange(side * side).reshape(side, side) + 1
-    for one, other in [(corners[:, :-1], corners[:, 1:]), (corners[:-1], corners[1:])]:
-        yield one.ravel(), other.ravel()
-        yield other.ravel(), one.ravel()
-
-
 def sparse(users: int = 8_000_000) -> Pairs:
     """Two follows each, so that whatever is paid for every user shows."""
     rng = np.random.default_rng(5)
@@ -100,7 +92,6 @@ GRAPHS: dict[str, Callable[[], Pairs]] = {
     "three-lines": three_lines,
     "twitter": twitter,
     "circles": circles,
-    "grid": grid,
     "sparse": sparse,
     "crawl": crawl,
     "rmat-24m": partial(rmat, 20, 24_000_000),
@@ -152,7 +143,7 @@ _WRITERS = {
 
 
 def graph_file(name: str, *, weighted: bool = False) -> Path:
-    """Such as grid.txt, grid.parquet, or grid-text.csv for text ids."""
+    """Such as crawl.txt, crawl.parquet, or crawl-text.csv for text ids."""
     stem, _, form = name.partition(".")
 
     def tables() -> Iterator[pa.Table]:

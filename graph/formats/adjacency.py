@@ -18,7 +18,7 @@ from tweetgraph.graph.read.options import EdgeOptions
 from tweetgraph.sources.cells import Cells, mask
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.detect import Format
-from tweetgraph.sources.framing import Comments, Dialect
+from tweetgraph.sources.dialect import Comments, Dialect
 from tweetgraph.sources.head import Head
 from tweetgraph.sources.options import SEPARATORS
 

@@ -14,7 +14,7 @@ from tweetgraph.sources.cells import mask, read_cells
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.columns import Choice
 from tweetgraph.sources.detect import Format
-from tweetgraph.sources.framing import Comments, Dialect
+from tweetgraph.sources.dialect import Comments, Dialect
 from tweetgraph.sources.head import Head
 
 _SPACES = Dialect(" ", Comments.ALL)

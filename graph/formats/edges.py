@@ -16,7 +16,7 @@ from tweetgraph.sources.cells import Row
 from tweetgraph.sources.columns import Choice, Columns
 from tweetgraph.sources.delimited import usual_width
 from tweetgraph.sources.detect import Format
-from tweetgraph.sources.framing import Comments, Dialect
+from tweetgraph.sources.dialect import Comments, Dialect
 from tweetgraph.sources.head import Head
 
 

@@ -20,8 +20,8 @@ from tweetgraph.graph.read.weights import doubtful_marks, is_number
 from tweetgraph.sources.cells import Cells, Row, mask, read_cells
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.detect import Format
+from tweetgraph.sources.dialect import Dialect
 from tweetgraph.sources.faults import Kind
-from tweetgraph.sources.framing import Dialect
 from tweetgraph.sources.head import Head
 from tweetgraph.sources.layout import Document
 

@@ -6,7 +6,7 @@ from tweetgraph.graph.read.layout import EdgeFormat, EdgeLayout
 from tweetgraph.graph.read.options import EdgeOptions
 from tweetgraph.graph.read.rows import DelimitedEdges
 from tweetgraph.sources.detect import Format
-from tweetgraph.sources.framing import Comments, Dialect
+from tweetgraph.sources.dialect import Comments, Dialect
 from tweetgraph.sources.head import Head
 
 _SPACES = Dialect(" ", Comments.ALL)

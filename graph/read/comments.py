@@ -10,8 +10,9 @@ from tweetgraph.graph.read.ids import SHEET_ERROR
 from tweetgraph.kernels.compiled import unpack_strings
 from tweetgraph.sources.cells import Cells, mask
 from tweetgraph.sources.chunk import Chunk
+from tweetgraph.sources.dialect import Comments, Dialect
 from tweetgraph.sources.faults import Kind
-from tweetgraph.sources.framing import Comments, Dialect, frame
+from tweetgraph.sources.framing import frame
 
 _QUESTION = "this could be a comment, or a row whose id starts with that mark"
 _ANSWERS = ways_out(

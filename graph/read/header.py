@@ -21,7 +21,7 @@ from tweetgraph.sources.delimited import (
     require_titles,
     usual_width,
 )
-from tweetgraph.sources.framing import Dialect
+from tweetgraph.sources.dialect import Dialect
 from tweetgraph.sources.head import Head
 from tweetgraph.sources.options import SEPARATORS
 

@@ -19,7 +19,7 @@ from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.columnar import FRAME, Footer, stored_cells
 from tweetgraph.sources.columns import Choice, Columns, Field, plain_name
 from tweetgraph.sources.delimited import Content, detect_dialect, known_header, require_titles
-from tweetgraph.sources.framing import Comments, Dialect
+from tweetgraph.sources.dialect import Comments, Dialect
 from tweetgraph.sources.head import Head
 from tweetgraph.sources.layout import Layout
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from tweetgraph.errors import UsageError
 from tweetgraph.options import Reading, listed
-from tweetgraph.sources.framing import Comments
+from tweetgraph.sources.dialect import Comments
 from tweetgraph.sources.options import ReadOptions
 
 

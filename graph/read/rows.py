@@ -16,8 +16,8 @@ from tweetgraph.kernels.compiled import Vector, kernel, unpack_strings
 from tweetgraph.sources.cells import Cells, mask, read_cells
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.columns import Choice
+from tweetgraph.sources.dialect import Dialect
 from tweetgraph.sources.faults import Kind
-from tweetgraph.sources.framing import Dialect
 from tweetgraph.sources.options import FORMULA
 
 

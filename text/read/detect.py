@@ -11,7 +11,7 @@ from tweetgraph.errors import Doubt
 from tweetgraph.sources.cells import read_rows
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.detect import Format, detect_layout
-from tweetgraph.sources.framing import Dialect
+from tweetgraph.sources.dialect import Dialect
 from tweetgraph.sources.head import Head
 from tweetgraph.sources.json_lines import decode_json
 from tweetgraph.sources.layout import Document, Start

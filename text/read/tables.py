@@ -20,8 +20,8 @@ from tweetgraph.sources.delimited import (
     require_titles,
     usual_width,
 )
+from tweetgraph.sources.dialect import Dialect
 from tweetgraph.sources.faults import Kind
-from tweetgraph.sources.framing import Dialect
 from tweetgraph.sources.head import Head
 from tweetgraph.text.formats import TABLE_ORIGINS, other_table
 from tweetgraph.text.read.known_names import is_post_header, name_columns

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from tweetgraph.kernels.compiled import Vector
 from tweetgraph.sources.chunk import Chunk
+from tweetgraph.sources.dialect import Dialect
 from tweetgraph.sources.faults import Kind
-from tweetgraph.sources.framing import BROKEN, Dialect, frame
+from tweetgraph.sources.framing import BROKEN, frame
 
 QUOTE_ADVICE = 'Close the quote. A quote inside quotes is written "".'
 _MAX_COLUMNS = 2_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tweetgraph.sources.cells import Row
-from tweetgraph.sources.framing import Comments, Dialect
+from tweetgraph.sources.dialect import Comments, Dialect
 from tweetgraph.sources.head import Head
 from tweetgraph.sources.options import SEPARATORS
 

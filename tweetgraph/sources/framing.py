@@ -5,8 +5,6 @@ say which line a row came from.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -25,40 +23,14 @@ from tweetgraph.kernels.compiled import (
 from tweetgraph.kernels.integers import parse_integers
 from tweetgraph.kernels.intrinsics import byte_at, copy_bytes, find_byte, first_of
 from tweetgraph.sources.chunk import Chunk
+from tweetgraph.sources.dialect import Comments, Dialect
 from tweetgraph.sources.faults import MAX_LINE_BYTES
-from tweetgraph.sources.options import SEPARATORS
 
 _TAB, _NEWLINE, _SPACE, _QUOTE, _BACKSLASH, _N, _A = b'\t\n "\\NA'
 _IS_MARK = np.isin(np.arange(256), list(b"#%"))
+_ALL = int(Comments.ALL)
 BROKEN = -1
 """The width of a record whose quotes do not close at the end of a cell."""
-
-
-class Comments(IntEnum):
-    """Which of the lines that start with # or % are comments."""
-
-    NONE = 0
-    SPACED = 1
-    """`# note`, but not `#tea`."""
-    ALL = 2
-
-
-_ALL = int(Comments.ALL)
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    """A space stands for any run of spaces and tabs."""
-    comments: Comments = Comments.NONE
-    falls_back_to_spaces: bool = False
-    """A line with no tab in a tab-separated file is split at its spaces."""
-    has_bare_na: bool = False
-    """All text is quoted, so NA without quotes is R's missing value."""
-    has_quotes: bool = True
-
-    def __str__(self) -> str:
-        return f"{SEPARATORS.get(self.separator, repr(self.separator))}-separated"
 
 
 class Spans(NamedTuple):

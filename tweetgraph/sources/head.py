@@ -11,8 +11,9 @@ from tweetgraph.sources.cells import Row, read_rows
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.columnar import Footer, read_footer
 from tweetgraph.sources.columns import Columns
+from tweetgraph.sources.dialect import Dialect
 from tweetgraph.sources.faults import MAX_LINE_BYTES, Fault, Finding, Kind, line_too_long
-from tweetgraph.sources.framing import BROKEN, Dialect
+from tweetgraph.sources.framing import BROKEN
 from tweetgraph.sources.inputs import InputFile
 from tweetgraph.sources.layout import Start
 from tweetgraph.sources.listing import entries_of, input_file

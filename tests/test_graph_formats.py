@@ -80,6 +80,8 @@ def test_all_undirected_is_the_same_however_it_is_said(tweetgraph):
             "7 8",
         ),
         ('*Vertices 2\n1 "A"\n2 "A"\n*Arcs\n1 2\n', "1 2"),
+        ('*Vertices 2\n1 "6\\" 2 \\\\" 0.5\n2 "C:\\"\n*Arcs\n1 2\n', '6" 2 \\\tC:\\'),
+        ('*Vertices 2\n1 "6&#34;"\n2 "&#268;&amp;"\n*Arcs\n1 2\n', '6" Č&amp;'),
         (
             '<gexf><graph><edges><edge source="1.0" target="NA" type="directed"/>'
             "</edges></graph></gexf>",

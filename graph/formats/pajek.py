@@ -4,6 +4,7 @@ NetworkX reads everything below the first section of links as more of the same, 
 handed to it alone.
 """
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,9 +22,11 @@ _MAX_VERTICES = 50_000_000
 _OPENING = re.compile(r"((%|/\*).*+\s++)*+\*(network\b|vertices\s+\d)", re.IGNORECASE)
 _VERTEX = re.compile(
     # After a label come numbers or a shape. Any other word means that the label lacks its quotes.
-    r'(\d+)(?:\s+(?:"(.*?)"|([^"\s]\S*))'
+    r'(\d+)(?:\s+(?:"((?:\\.|[^"\\])*+|.*?)"|([^"\s]\S*))'
     r"(?=$|\s+(?:[-+.\d\[]|ellipse|box|diamond|triangle|[ib]c\b|[xy]_fact))|$)"
 )
+# NetworkX puts a backslash before a quote. Pajek and igraph write a character by its number.
+_ESCAPE = re.compile(r'\\(["\\])|&#\d{1,7};')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +68,8 @@ def _vertices(count: int, lines: list[str]) -> dict[str, object]:
     for line in lines:
         if not (found := _VERTEX.match(line)):
             raise ValueError(f"this is not a vertex, or its label needs quotes: {line}")
-        labels[found[1]] = found[2] or found[3]
+        label = found[2] or found[3]
+        labels[found[1]] = label and _ESCAPE.sub(lambda at: at[1] or html.unescape(at[0]), label)
     if len(labels) >= count:  # and so they may be numbered from 0
         return labels
     return {str(number + 1): None for number in range(count)} | labels

@@ -1,7 +1,7 @@
 BIN := .venv/bin
 SHELL := bash
 
-.PHONY: test test-all test-oldest test-kernels lint docs bench lock dev
+.PHONY: test test-all test-kernels lint docs bench lock dev
 
 test: dev
 	$(BIN)/pytest -m "not exhaustive"
@@ -9,10 +9,6 @@ test: dev
 # Adds the whole shared suite on the GraphFrames engine.
 test-all: dev
 	$(BIN)/pytest
-
-test-oldest:
-	scripts/environment.sh .venv-oldest oldest
-	.venv-oldest/bin/pytest -m "portable and not exhaustive"
 
 # Numba checks no index by default. Its cache does not know the setting, so this has its own.
 test-kernels: dev
@@ -37,9 +33,8 @@ dev:
 	@scripts/environment.sh .venv dev
 
 # Needs uv. The lock files hold versions only, so they work with any package index.
-COMPILE := uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+COMPILE := uv pip compile --quiet pyproject.toml --universal --upgrade --no-header --no-annotate
 lock:
 	$(COMPILE) -o requirements/run.txt
 	$(COMPILE) --group dev -c requirements/run.txt -o requirements/dev.txt
 	$(COMPILE) --group bench -c requirements/run.txt -o requirements/bench.txt
-	$(COMPILE) --group oldest --resolution lowest-direct -o requirements/oldest.txt

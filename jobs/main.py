@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from io import TextIOWrapper
@@ -44,6 +45,8 @@ def exit_after(action: Callable[[], int]) -> NoReturn:
     if isinstance(sys.stdout, TextIOWrapper):  # a name that the terminal lacks is spelled out
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.disable()  # Py4J and PySpark log a trace for each error that they also raise
+    # No job hands Spark a pandas table.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
 
     def flushed() -> int:
         status = action()

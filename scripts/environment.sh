@@ -7,11 +7,11 @@ folder=$1 pins=requirements/$2.txt stamp=$1/.installed-$2 compiled=$1/.compiled
 
 python=$folder/bin/python
 if [[ ! -x $python ]]; then
-  for python in ${PYTHON:-python3 python3.13 python3.12 python3.11} ""; do
-    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+  for python in ${PYTHON:-python3 python3.15} ""; do
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null && break
   done
 fi
-[[ -n $python ]] || { echo "tweetgraph needs Python 3.11 or newer. Install it, or set PYTHON." >&2; exit 1; }
+[[ -n $python ]] || { echo "tweetgraph needs Python 3.15 or newer. Install it, or set PYTHON." >&2; exit 1; }
 "$python" tweetgraph/spark/java.py
 
 wanted=$(cat "$pins" pyproject.toml | cksum)$PWD
@@ -23,8 +23,6 @@ if [[ ! -f $stamp || $(<"$stamp") != "$wanted" ]]; then
   rm -f "$compiled"
 fi
 
-# The oldest versions are only for tests, and their kernels would replace the others in the cache.
-[[ $2 == oldest ]] && exit
 if [[ ! -f $compiled || -n $(find jobs graph text tweetgraph -name '*.py' -newer "$compiled") ]]; then
   echo "Compiling for this processor, which takes up to a minute." >&2
   "$folder/bin/python" -m tweetgraph.jobs.precompile </dev/null >&2

@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyspark
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -48,8 +47,6 @@ def spark():
 
 @pytest.fixture(scope="session")
 def connect_url(tmp_path_factory):
-    if pyspark.__version__ < "4":
-        pytest.skip("this PySpark comes without the Connect server")
     with connect_server(tmp_path_factory.mktemp("connect")) as url:
         yield url
 

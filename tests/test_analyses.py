@@ -99,9 +99,8 @@ def test_hits(tweetgraph, engine, samples):
         found = np.array([row[1:3] for row in rows], float).T
         first, second = np.linalg.svd(follows, compute_uv=False)[:2]
         if second < 0.99 * first:  # else NetworkX's answer is one of many
-            for own, theirs in zip(
-                found, nx.hits(nx.from_numpy_array(follows, create_using=nx.DiGraph)), strict=True
-            ):
+            expected = nx.hits(nx.from_numpy_array(follows, create_using=nx.DiGraph), method="svd")
+            for own, theirs in zip(found, expected, strict=True):
                 assert own == pytest.approx(list(theirs.values()), abs=1e-6 if is_quick else 0.03)
         assert found.sum(axis=1) == pytest.approx(1)
 

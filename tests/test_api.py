@@ -35,7 +35,6 @@ def check(frame, rows, schema):
     assert_approx_df_equality(frame, expected, 1e-6, ignore_nullable=True)
 
 
-@pytest.mark.portable
 @ON_ENGINES
 def test_a_dataframe_in_and_a_dataframe_out(spark, follows, options):
     users = spark.createDataFrame([(4, "Di"), (9, None)], "id long, name string")
@@ -112,7 +111,6 @@ def test_a_graphframe_comes_back_ready_for_motifs(spark, graphframes_jar):
     assert counted.vertices.where("degree = 0").first().name == "Cy"
 
 
-@pytest.mark.portable
 def test_tweets_keep_their_order(spark, tmp_path):
     write(tmp_path / "a.txt", "b a\n\nb\n")
     write(tmp_path / "b.csv", "user,text\nann,a b @cy\n")
@@ -128,7 +126,6 @@ def test_tweets_keep_their_order(spark, tmp_path):
     check(tg.median(tweets.limit(0)), [], "tweet long, unique_words long, median double")
 
 
-@pytest.mark.portable
 def test_a_large_result_outlives_the_call(spark, follows, monkeypatch, tmp_path):
     expected = tg.degrees(follows)
     monkeypatch.setattr(results, "_BY_VALUE_BYTES", 0)
@@ -140,7 +137,6 @@ def test_a_large_result_outlives_the_call(spark, follows, monkeypatch, tmp_path)
     assert_df_equality(result, expected)
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize(
     "values",
     [
@@ -158,7 +154,6 @@ def test_the_sessions_settings_leave_the_answer_alone(spark, values):
         assert [row.median for row in tg.median(tweets).collect()] == [2, 1.5, 2]
 
 
-@pytest.mark.portable
 def test_a_frame_is_computed_with_the_sessions_sql_settings(spark):
     # Only the legacy parser takes a date with text after it, and tasks look that setting up.
     rows = spark.createDataFrame([(1, 2, "2020-01-05 late")], "src long, dst long, day string")
@@ -167,7 +162,6 @@ def test_a_frame_is_computed_with_the_sessions_sql_settings(spark):
         check(tg.components(recent), [(1, 1), (2, 1)], "id long, component long")
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize("master", ["local[2]", "spark://cluster"])
 def test_a_frame_keeps_its_order_with_or_without_a_shared_disk(spark, monkeypatch, master):
     monkeypatch.setattr(spark_frames, "_FETCH_BYTES", 2000)
@@ -195,7 +189,6 @@ def test_a_frame_is_computed_once(spark, options):
     assert computed.value == 10
 
 
-@pytest.mark.portable
 def test_graphframes_with_no_room_in_the_driver(spark, graphframes_jar):
     follows = spark.createDataFrame([("b", "a"), ("c", "a"), ("c", "a")], "src string, dst string")
     with session_settings(spark, {"spark.tweetgraph.memory": "1"}):
@@ -206,7 +199,6 @@ def test_graphframes_with_no_room_in_the_driver(spark, graphframes_jar):
         )
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize(
     "name",
     [pytest.param(int, marks=pytest.mark.exhaustive), "{:02}".format],
@@ -218,7 +210,6 @@ def test_graphframes_joins_chains_longer_than_its_quick_rounds(spark, graphframe
     assert found.collect() == [(name(n), name(0 if n < 40 else 40)) for n in range(60)]
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize(
     "job",
     [tg.components, partial(tg.components, strong=True), tg.cores],

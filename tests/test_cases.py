@@ -18,31 +18,21 @@ EVERY_JOB = (
     "mutual follows do not double",
 )
 ON_CONNECT = "one round spreads"
-# On the oldest versions these run too, since each calls a library of its own.
-ON_OLDEST = ("two triangles and a bridge",)
 
 
 def variants():
     for case in CASES:
-        is_common = case["name"].startswith(EVERY_JOB)
-        portable = [pytest.mark.portable] * (
-            is_common
-            or case["name"].startswith(ON_OLDEST)
-            or case["area"] in ("text", "reading", "posts", "insight")
-        )
         job = case["args"].split()[0]
-        ways = {"": portable}
+        ways = {"": []}
         if job in ("wordcount", "median", "network", "timeline"):
-            ways[ON_SPARK] = portable if case["area"] == "text" else []
+            ways[ON_SPARK] = []
+        elif case["area"] == "analyses":  # test_analyses.py runs each of them on executors
+            ways = {"--blocks 1": [], "--blocks 3": [pytest.mark.exhaustive]}
         elif case["area"] not in ("input", "reading"):
-            ways = {"--blocks 1": portable, "--blocks 3": portable}
-            if case["area"] == "analyses":  # test_analyses.py runs each of them on executors
-                ways = {
-                    "--blocks 1": [pytest.mark.portable],
-                    "--blocks 3": [pytest.mark.exhaustive],
-                }
-            if job != "communities" and case["area"] != "analyses":
-                ways["--engine graphframes"] = portable if is_common else [pytest.mark.exhaustive]
+            ways = {"--blocks 1": [], "--blocks 3": []}
+            if job != "communities":
+                is_common = case["name"].startswith(EVERY_JOB)
+                ways["--engine graphframes"] = [] if is_common else [pytest.mark.exhaustive]
         if case["area"] in ("graph", "beyond", "analyses", "text"):
             on_executors = ON_SPARK if ON_SPARK in ways else "--blocks 3"
             is_quick = case["name"].startswith(ON_CONNECT)

@@ -173,7 +173,6 @@ def test_losing_an_executor_changes_no_rank(tweetgraph, cluster, engine, rounds)
     assert not list(Path().glob("tweetgraph-*"))
 
 
-@pytest.mark.portable
 def test_spark_submit_runs_locally_and_passes_on_the_status(tweetgraph):
     write("graph.py", "raise SystemExit('the user's own module')")
     words = [SUBMIT, "separation", FOLLOWS, "--json", "--from"]
@@ -212,7 +211,7 @@ def test_a_missing_java_gets_one_line(tweetgraph, program):
     )
     assert done.returncode == 1
     assert done.stderr.count("\n") == 1
-    assert "Install Java 17" in done.stderr
+    assert "Install Java 25" in done.stderr
 
 
 def test_an_output_that_would_vanish_with_the_driver_is_refused(tweetgraph):

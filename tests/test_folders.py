@@ -33,7 +33,6 @@ def test_a_null_partition_is_a_missing_id(tweetgraph):
     assert "an id is missing" in tweetgraph.refusal("degrees in")
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize("partition_by", [None, ["src"]])
 def test_a_delta_table_is_read_by_its_log(tweetgraph, partition_by):
     old = pa.table({"src": ["di"], "dst": ["ed"], "weight": [1.0]})

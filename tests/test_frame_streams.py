@@ -24,7 +24,6 @@ def medians():
     return Path("out.txt").read_text().split()
 
 
-@pytest.mark.portable
 def test_each_post_counts_once_wherever_a_run_stops(stream, monkeypatch):
     assert tg.totals(tg.median(stream, **ONCE))["tweets"] == 2
 

@@ -43,7 +43,6 @@ SAME_GRAPH = {
 }
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize("name", SAME_GRAPH)
 def test_one_graph_in_every_format(tweetgraph, name):
     write(f"{name}.gz", gzip.compress(SAME_GRAPH[name].encode()))
@@ -141,7 +140,6 @@ def workbook(name, **sheets):
     book.save(name)
 
 
-@pytest.mark.portable
 def test_a_workbook_gives_its_edges_and_its_names(tweetgraph):
     edges = [[], ["Follows in May"], ["Target", "Source", "Weight"], [2, 1, 1.5], [3, 2, 2]]
     workbook("g.xlsx", Nodes=[["Id", "Label"], [1, "Ann"], [4, "Di"]], Edges=edges)

@@ -10,7 +10,6 @@ import pytest
 from tests.support import engines, write, write_edges
 from tweetgraph.graph.blocks.blocks import Blocks
 from tweetgraph.graph.engine import choose_engine, one_block_size
-from tweetgraph.graph.graphframes.jar import coordinates
 from tweetgraph.graph.options import LoadOptions
 from tweetgraph.settings import Settings
 
@@ -173,12 +172,7 @@ class TestEngineChoice:
         settings, options = Settings({"spark.tweetgraph.memory": "5g"}), LoadOptions()
         assert choose_engine(settings, options, one_block_size(1.5e9, options), []).blocks == 94
 
-    def test_the_jar_follows_the_spark_version(self):
-        assert "graphframes-spark3_2.12:" in coordinates("3.5.1")
-        assert "graphframes-spark4_2.13:" in coordinates("4.0.0")
 
-
-@pytest.mark.portable
 @pytest.mark.parametrize("memory", ["1", "1g"], ids=["executors", "driver"])
 def test_graphframes_gets_every_table_of_a_task(tweetgraph, graphframes_jar, memory):
     # Small files share a task, and those with only a comment give tables without rows.

@@ -27,7 +27,6 @@ def terms_of(*texts, lang=None, **options):
     return dict(zip(found.word, found["count"], strict=True))
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

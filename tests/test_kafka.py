@@ -16,7 +16,7 @@ from tests.servers import SPARK_HOME, is_listening, kill_family, maven_jars, run
 from tests.support import COMMAND, free_port, wait_until, write
 
 pytestmark = pytest.mark.exhaustive
-VERSION = "4.1.1"
+VERSION = "4.4.0"
 STREAM = "--checkpoint state -o out.tsv"
 
 

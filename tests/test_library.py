@@ -17,7 +17,6 @@ import tweetgraph as tg
 from tests.post_writers import conversation, v1
 from tests.support import EXAMPLES, ROOT, write
 
-pytestmark = pytest.mark.portable
 FOLLOWS = {"src": [1, 2, 3, 3], "dst": [2, 3, 1, 4], "weight": [4.0, 1.0, 1.0, 0.5]}
 FOLLOWERS = {1: 1, 2: 1, 3: 1, 4: 1}
 KINDS = pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table])

@@ -24,8 +24,6 @@ from tweetgraph.session import Session
 from tweetgraph.settings import Settings
 from tweetgraph.sources.listing import find_files
 
-pytestmark = pytest.mark.portable
-
 
 @given(st.lists(st.text("0123456789-/:", max_size=21) | st.integers(-(2**64), 2**64).map(str)))
 @example([str(sign * 2**63 + step) for sign in (1, -1) for step in (-1, 0, 1)] + ["-0", "0", "-"])

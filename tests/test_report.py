@@ -141,7 +141,6 @@ def test_followers_who_post_get_their_terms(tweetgraph):
     assert titles().count("Share over time") == 2
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize(
     "edges",
     [

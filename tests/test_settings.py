@@ -21,7 +21,6 @@ PROPERTIES = (
 )
 
 
-@pytest.mark.portable
 def test_properties_are_read_as_spark_reads_them(spark, tmp_path):
     path = write(tmp_path / "spark-defaults.conf", PROPERTIES)
     theirs = spark._jvm.org.apache.spark.util.Utils.getPropertiesFromFile(str(path))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import duckdb
 import polars as pl
-import pyspark
 import pytest
 
 import tweetgraph as tg
@@ -28,7 +27,6 @@ def tables(spark):
     return {table.name for table in spark.catalog.listTables("social")}
 
 
-@pytest.mark.portable
 def test_a_table_in_and_a_table_out(tweetgraph, spark, social):
     names = "--names \"sql:SELECT 3 AS id, 'Cy' AS name\""
     tweetgraph.ok(f"separation table:social.f {names} --from 1 -o table:social.hops")
@@ -42,7 +40,6 @@ def test_a_table_in_and_a_table_out(tweetgraph, spark, social):
     assert tg.degrees("table:social.f").degree.tolist() == [2, 2, 2]
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize("moment", ["writing", "renaming"])
 def test_a_failed_overwrite_leaves_the_old_table(tweetgraph, spark, social, monkeypatch, moment):
     spark.range(2).write.saveAsTable("social.old")
@@ -115,7 +112,7 @@ from tweetgraph.settings import Settings
 
 spark = SparkSession.builder.config(map={
     "spark.master": "local[2]", "spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1",
-    "spark.jars.packages": "io.delta:delta-spark_2.12:3.2.0",
+    "spark.jars.packages": "io.delta:delta-spark_4.3_2.13:4.5.0",
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     "spark.databricks.delta.snapshotPartitions": "1", "spark.sql.shuffle.partitions": "1",
@@ -131,15 +128,12 @@ assert spark.sql("SELECT * FROM f VERSION AS OF 0").count() == 3
 """
 
 
-@pytest.mark.portable
-@pytest.mark.skipif(pyspark.__version__ >= "4", reason="Delta has no build for the pinned Spark")
 def test_a_delta_table_is_read_by_its_log_and_keeps_its_history(tweetgraph, monkeypatch):
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     done = subprocess.run([sys.executable, "-c", DELTA], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
 
 
-@pytest.mark.portable
 def test_polars_and_duckdb_open_a_parquet_folder(tweetgraph):
     tweetgraph.ok(f"degrees {EXAMPLES}/follows.txt -o d.parquet")
     users = len(tweetgraph.rows(f"degrees {EXAMPLES}/follows.txt"))

@@ -61,7 +61,6 @@ def test_any_files_splits_and_shards(tweetgraph, files, size, shards):
     check_against_the_standard_library(tweetgraph, files, shards, split_every(size))
 
 
-@pytest.mark.portable
 def test_the_same_on_executors(tweetgraph):
     files = [["a", LONG_POST, "b\u2003c"], [], ["é a", "", LONG_POST[::-1], "x y z"]]
     check_against_the_standard_library(tweetgraph, files, 3, f"{ON_SPARK} {split_every(9000)}")

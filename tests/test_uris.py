@@ -14,7 +14,6 @@ import pytest
 from tests.support import COMMAND, free_port, write
 
 
-@pytest.mark.portable
 @pytest.mark.parametrize("odd", [pa.int32(), pa.uint32()], ids=str)
 def test_parquet_is_the_same_by_uri_as_by_path(tweetgraph, spark, tmp_path, odd):
     spark.conf.set(f"fs.viewfs.mounttable.{odd}.link./data", tmp_path.as_uri())

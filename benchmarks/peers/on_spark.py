@@ -86,11 +86,9 @@ def library(spark: SparkSession, path: str, _source: int, _job: str) -> DataFram
 def main(tool: str, path: str, output: str, source: str, job: str) -> None:
     settings = dict(SETTINGS)
     if tool == "graphframes":
-        import pyspark
-
         from tweetgraph.graph.graphframes.jar import coordinates
 
-        settings["spark.jars.packages"] = coordinates(pyspark.__version__)
+        settings["spark.jars.packages"] = coordinates()
     if tool == "connect":  # PySpark starts a server with these settings
         settings["spark.remote"] = settings.pop("spark.master")
         settings["spark.connect.grpc.binding.address"] = "127.0.0.1"

@@ -1,23 +1,22 @@
-"""Put the GraphFrames jar that matches this Spark on a running session's class path."""
+"""Put the GraphFrames jar on a running session's class path."""
 
 from importlib.metadata import version
 
 from tweetgraph.errors import TweetgraphError
 from tweetgraph.session import Session
 from tweetgraph.spark.connect import require_classic
-from tweetgraph.spark.jars import load_jars, scala_version
+from tweetgraph.spark.jars import load_jars
 
 
-def coordinates(spark_version: str) -> str:
+def coordinates() -> str:
     """The jar's version must be the Python package's."""
-    build = f"spark{spark_version[0]}_{scala_version(spark_version)}"
-    return f"io.graphframes:graphframes-{build}:{version('graphframes-py')}"
+    return f"io.graphframes:graphframes-spark4_2.13:{version('graphframes-py')}"
 
 
 def require_graphframes(session: Session) -> None:
     spark = session.spark
     require_classic(spark, "The GraphFrames engine", "Use --engine blocks.")
-    wanted, paths = coordinates(spark.version), session.settings.own("graphframesJars")
+    wanted, paths = coordinates(), session.settings.own("graphframesJars")
     with session.progress.phase("start", "Fetching GraphFrames"):
         jars = paths.split(",") if paths else [f"ivy://{wanted}"]
         if not load_jars(spark, "org.graphframes.GraphFramePythonAPI", jars):

@@ -89,7 +89,7 @@ class GraphDocument(EdgeLayout):
                 return self.read(text)
         except (lazy.networkx.NetworkXError, SyntaxError, ValueError) as error:
             reason = str(error).partition("\n")[0][:200]
-        except (LookupError, TypeError, AttributeError, RuntimeError, StopIteration):
+        except LookupError, TypeError, AttributeError, RuntimeError, StopIteration:
             reason = "it has a part that is missing, or of a kind that is not supported"
         raise InputError(
             f"{self.name} is not an edge list, and cannot be read as {self.description}: {reason}."

@@ -104,7 +104,7 @@ def of(head: Head) -> Activity:
         actor = decode_json(data)
         usual = f"{actor['preferredUsername']}@{actor['id'].split('/')[2]}"
         return Activity(owner=str(actor.get("webfinger", usual)))
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise InputError(f"The actor.json beside {head.file.name} is damaged.") from None
 
 

@@ -85,7 +85,7 @@ def of(head: Head) -> Archive:
             second = int(datetime.fromisoformat(note["createdAt"]).timestamp())
             long_texts.append((second, note["core"]["text"].encode(errors="replace").decode()))
         return Archive((), account.get("username"), account.get("accountId"), tuple(long_texts))
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise InputError(f"The {name} beside {head.file.name} is damaged.") from None
 
 

@@ -104,7 +104,7 @@ class State:
                 _numbered(stored.get("offsets", {})),
                 _numbered(stored.get("step_ends", {})),
             )
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise InputError(f"{path} is damaged, or is not a tweetgraph checkpoint.") from None
 
 

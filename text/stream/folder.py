@@ -78,7 +78,7 @@ class FolderStream(RunningMedian):
         for tries_left in reversed(range(_TRIES)):
             try:
                 return self._take_all(trust_dates)
-            except (_Moved, FileNotFoundError):
+            except _Moved, FileNotFoundError:
                 if not tries_left:
                     raise InputError(f"The files in {self.folder} keep moving.") from None
                 self.state.files.clear()

@@ -28,7 +28,7 @@ from tweetgraph.settings import KAFKA_PREFIX, Settings
 from tweetgraph.sources.inputs import InputFile, encoding_named
 from tweetgraph.sources.layout import Start
 from tweetgraph.sources.spark_frames import computed
-from tweetgraph.spark.jars import load_jars, scala_version
+from tweetgraph.spark.jars import load_jars
 from tweetgraph.spark.launch import root_cause
 from tweetgraph.text.read.detect import Lines, json_lines
 from tweetgraph.text.read.json_shapes import SAMPLE_RECORDS
@@ -72,7 +72,7 @@ class KafkaStream(MicroBatches):
             stream = self._stream({"startingOffsets": json.dumps({self.topic: self.state.offsets})})
             try:
                 self.query(stream, self.session.scratch / "stream", once, self._finished)
-            except (PySparkException, Py4JError):
+            except PySparkException, Py4JError:
                 self._require_no_loss()  # Spark's own reason may be "UnknownReason"
                 raise
         except (PySparkException, Py4JError) as error:
@@ -93,8 +93,7 @@ class KafkaStream(MicroBatches):
 
     def _require_connector(self) -> None:
         spark = self.session.spark
-        name = f"spark-sql-kafka-0-10_{scala_version(spark.version)}"
-        wanted = f"org.apache.spark:{name}:{spark.version}"
+        wanted = f"org.apache.spark:spark-sql-kafka-0-10_2.13:{spark.version}"
         jar = f"ivy://{wanted}?exclude=org.apache.hadoop:hadoop-client-runtime"  # Spark has it
         with self.session.progress.phase("start", "Fetching the Kafka connector"):
             if not load_jars(spark, "org.apache.spark.sql.kafka010.KafkaSourceProvider", [jar]):
@@ -129,8 +128,7 @@ class KafkaStream(MicroBatches):
             query.stop()
 
     def _offsets(self, progress: Any, which: str) -> dict[int, int]:
-        whole = json.loads(progress.json) if hasattr(progress, "json") else progress  # or 3.5's
-        found = (whole["sources"][0][which] or {}).get(self.topic, {})
+        found = (json.loads(progress.json)["sources"][0][which] or {}).get(self.topic, {})
         return {int(partition): offset for partition, offset in found.items()}
 
     def _finished(self, progress: Any) -> None:

@@ -83,7 +83,7 @@ def _ids(nodes: Iterable[Any]) -> pa.Array:
         ids = pa.array(list(nodes))
         if pa.types.is_integer(ids.type) or ids.type in (pa.string(), pa.null()):
             return ids
-    except (pa.ArrowException, OverflowError, UnicodeError):
+    except pa.ArrowException, OverflowError, UnicodeError:
         pass
     raise InputError(
         "The graph's nodes must be all integers or all text. networkx.relabel_nodes(graph, str) "

@@ -85,7 +85,7 @@ def read_footer(file: InputFile, stream: BinaryIO, signature: bytes) -> Footer |
         if file.suffix == ".orc" or (signature.startswith(b"ORC") and _ends_as_orc(stream)):
             stored = lazy.orc.ORCFile(stream)
             return Footer(kind, *_described(stored.schema), stored.nrows, stored.nstripes)
-    except (pa.ArrowException, OSError, UnicodeError):
+    except pa.ArrowException, OSError, UnicodeError:
         raise InputError(f"{file.name} is not {kind}, or is cut short.") from None
     return None
 

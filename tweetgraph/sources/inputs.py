@@ -93,7 +93,7 @@ def local_path(name: str) -> Path:
 def encoding_named(encoding: str) -> str:
     try:
         "".encode(encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise UsageError(f"--encoding {encoding} is not a text encoding.") from None
     return codecs.lookup(encoding).name.removesuffix("-sig")
 

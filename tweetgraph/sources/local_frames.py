@@ -55,7 +55,7 @@ def _fields(series: nw.Series[Any]) -> Iterator[tuple[pa.Field, nw.Series[Any]]]
 def _as_arrow(series: nw.Series[Any]) -> pa.Table | None:
     try:
         return flattened(pa.table({str(series.name): series.to_arrow()}))
-    except (pa.ArrowException, OverflowError, UnicodeError):
+    except pa.ArrowException, OverflowError, UnicodeError:
         return None
 
 

@@ -2,8 +2,8 @@
 
 import codecs
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, BinaryIO
@@ -14,11 +14,6 @@ from isal import igzip, isal_zlib
 from tweetgraph.errors import InputError
 from tweetgraph.sources.faults import MAX_LINE_BYTES
 from tweetgraph.sources.inputs import InputFile
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 UNPACKING_ERRORS: tuple[Any, ...] = (OSError, EOFError, zstd.ZstdError, isal_zlib.error)
 _WORTH_A_THREAD = 1 << 20

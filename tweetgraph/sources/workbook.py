@@ -20,7 +20,7 @@ def is_workbook(file: InputFile, stream: BinaryIO) -> bool:
     try:
         with zipfile.ZipFile(stream) as archive:
             sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+    except zipfile.BadZipFile, OSError, ValueError, NotImplementedError:
         return False
     if "xl/workbook.xml" in sizes and sum(sizes.values()) > MAX_UNPACKED_BYTES:
         raise InputError(f"{file.name} unpacks to more than the limit of 2 GiB. Save it as CSV.")

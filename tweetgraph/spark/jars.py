@@ -8,10 +8,6 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 
-def scala_version(spark_version: str) -> str:
-    return "2.12" if spark_version.startswith("3.") else "2.13"
-
-
 def load_jars(spark: SparkSession, class_name: str, jars: Iterable[str]) -> bool:
     """Whether the class can be used afterwards. A jar is a path or an ivy:// URI."""
     if _has_class(spark, class_name):

@@ -6,10 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-ADVICE = "Install Java 17 or 21 (such as openjdk-17-jre-headless), or point JAVA_HOME at one."
+RELEASE = 25  # the newest that Spark runs on
+ADVICE = f"Install Java {RELEASE}, or point JAVA_HOME at it."
 
 
-def java_problem(newest: int = 25) -> str | None:
+def java_problem() -> str | None:
     """One line on what is wrong with this machine's Java, if anything is."""
     home = os.environ.get("JAVA_HOME")
     java = str(Path(home, "bin", "java")) if home else "java"
@@ -20,8 +21,8 @@ def java_problem(newest: int = 25) -> str | None:
     found = re.search(r'version "(?:1\.)?(\d+)', banner)
     if not found:
         return f"Spark needs Java, and `{java}` does not run. {ADVICE}"
-    if not 17 <= int(found[1]) <= newest:
-        return f"This Spark does not run on Java {found[1]}. {ADVICE}"
+    if int(found[1]) != RELEASE:
+        return f"`{java}` is Java {found[1]}. {ADVICE}"
     return None
 
 

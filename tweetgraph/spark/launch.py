@@ -18,7 +18,7 @@ def jvm_settings(settings: Settings, scratch: Path) -> dict[str, str]:
     values = {"spark.master": settings.master}
     if settings.is_local:
         values["spark.local.dir"] = str(scratch)
-        # Halves the cost of a task, from Spark 4.1. A socket's path has to be short.
+        # Halves the cost of a task. A socket's path has to be short.
         values["spark.python.unix.domain.socket.enabled"] = str(len(bytes(scratch)) < 60).lower()
         # Spark's 200 would be mostly empty tasks.
         values["spark.sql.shuffle.partitions"] = str(2 * settings.cores)

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import pyspark
 from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
@@ -73,8 +72,7 @@ def _classic(settings: Settings, scratch: Path) -> Iterator[SparkSession]:
 
 
 def _launch_jvm(conf: SparkConf, log: Path) -> None:
-    version = tuple(int(part) for part in pyspark.__version__.split(".")[:2])
-    if problem := java_problem(newest=25 if version >= (4, 2) else 21):
+    if problem := java_problem():
         raise TweetgraphError(problem)
     os.environ.setdefault("PYSPARK_DRIVER_PYTHON", sys.executable)
     with log.open("wb") as noise:

@@ -87,9 +87,7 @@ def collect_items(
 
 def collect_tables(frame: DataFrame) -> list[pa.Table]:
     """For a frame that is known to be small."""
-    if hasattr(type(frame), "toArrow"):  # from Spark 4.0
-        return list(_joined(frame.toArrow().to_batches()))
-    return collect_items(frame, iter)
+    return list(_joined(frame.toArrow().to_batches()))
 
 
 def encoded(table: pa.Table, schema: pa.Schema) -> list[tuple[bytearray]]:
@@ -116,11 +114,8 @@ def expanded(rows: DataFrame, function: Callable[..., pa.Table], schema: pa.Sche
 
 def to_frame(spark: SparkSession, tables: list[pa.Table], schema: pa.Schema) -> DataFrame:
     """Spark gets a copy of its own."""
-    if spark.version >= "4":
-        batches = [batch for table in tables for batch in _batches(table, schema)]
-        whole = pa.Table.from_batches(batches, _narrow(schema))
-        frame = spark.createDataFrame(whole, spark_schema(schema))
-        # Spark gives a large table a partition for every 10,000 rows, and then writes a file each.
-        return frame.coalesce(len(batches)) if whole.nbytes > 4 * _TABLE_BYTES else frame
-    rows = [row for table in tables for row in encoded(table, schema)]
-    return decoded(spark.createDataFrame(rows, ITEMS), schema)
+    batches = [batch for table in tables for batch in _batches(table, schema)]
+    whole = pa.Table.from_batches(batches, _narrow(schema))
+    frame = spark.createDataFrame(whole, spark_schema(schema))
+    # Spark gives a large table a partition for every 10,000 rows, and then writes a file each.
+    return frame.coalesce(len(batches)) if whole.nbytes > 4 * _TABLE_BYTES else frame

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import singledispatch
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 import pyarrow as pa
 
@@ -19,9 +19,6 @@ from tweetgraph.graph.read.ids import as_integers
 from tweetgraph.session import Session
 from tweetgraph.sources.inputs import InputFile
 from tweetgraph.workers.parts import Key, Parts
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,7 @@ class Graph(ABC):
         return user
 
 
-class Step(Generic[P, R]):
+class Step[**P, R]:
     """A part of an algorithm that is written for blocks, and that another engine may do its way."""
 
     def __init__(self, on_blocks: Callable[Concatenate[Any, P], R]) -> None:

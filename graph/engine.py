@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tweetgraph.errors import TooLarge, UsageError
 from tweetgraph.graph.options import LoadOptions
@@ -52,7 +52,7 @@ def one_block_size(rows: float, options: LoadOptions, text_bytes: float = 0) -> 
     return Size(rows, rows * (per_row + _BYTES_PER_USER / _ROWS_PER_USER) + text_bytes)
 
 
-JobNeeds: TypeAlias = Sequence[tuple[str, Needs]]
+type JobNeeds = Sequence[tuple[str, Needs]]
 
 
 def choose_engine(settings: Settings, options: LoadOptions, size: Size, jobs: JobNeeds) -> Engine:

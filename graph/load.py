@@ -7,7 +7,6 @@ from functools import partial
 
 import pyarrow as pa
 
-from tweetgraph import lazy
 from tweetgraph.errors import TooLarge
 from tweetgraph.graph.base import Graph, Rows
 from tweetgraph.graph.blocks.graph import BlockGraph
@@ -36,6 +35,7 @@ from tweetgraph.sources.options import ReadOptions
 from tweetgraph.sources.scan import FrameSource, Outgrown, describe, frame_source, scan, within
 from tweetgraph.sources.splits import Source
 from tweetgraph.workers.parts import Key, Workers
+lazy from tweetgraph.graph.graphframes.engine import FrameGraph, require_graphframes, room_in_driver
 
 Read = Callable[[Engine, Workers, float], Rows]
 """Reads on these workers, and raises Outgrown once it needs more than this much memory."""
@@ -137,28 +137,31 @@ def _require_room_for_declared(session: Session, users: int, options: LoadOption
         require_room_for_users(session.settings, users)
 
 
+def _plan(
+    session: Session, options: LoadOptions, size: Size, jobs: JobNeeds
+) -> tuple[Engine, Workers, float]:
+    """The engine, the workers that read for it, and the memory that they may fill."""
+    engine = choose_engine(session.settings, options, size, jobs)
+    room = session.settings.memory if engine.blocks == 1 else 0
+    if not engine.blocks:
+        require_graphframes(session)
+        room = room_in_driver(session)
+    if size.memory <= room:
+        return engine, session.threads, room
+    return engine, session.executors, math.inf
+
+
 def _on_best_engine(
     session: Session, options: LoadOptions, size: Size, jobs: JobNeeds, read: Read
 ) -> Graph:
     """`size` may be a guess. If the rows prove it too low, the engine is chosen again."""
-
-    def plan(size: Size) -> tuple[Engine, Workers, float]:
-        engine = choose_engine(session.settings, options, size, jobs)
-        room = session.settings.memory if engine.blocks == 1 else 0
-        if not engine.blocks:
-            lazy.graphframes_engine.require_graphframes(session)
-            room = lazy.graphframes_engine.room_in_driver(session)
-        if size.memory <= room:
-            return engine, session.threads, room
-        return engine, session.executors, math.inf
-
-    engine, workers, room = plan(size)
+    engine, workers, room = _plan(session, options, size, jobs)
     if engine.blocks != 1:
         session.say(f"Engine: {engine}.")
     try:
         rows = read(engine, workers, room)
         if rows.size.memory > size.memory:
-            guessed, (engine, needed, _) = engine, plan(rows.size)
+            guessed, (engine, needed, _) = engine, _plan(session, options, rows.size, jobs)
             if needed is not workers:
                 rows.release()
                 raise Outgrown(int(rows.size.rows), rows.size.memory)
@@ -182,4 +185,4 @@ def _built(session: Session, rows: Rows, options: LoadOptions, engine: Engine) -
         return BlockGraph(session, rows, options, engine)
     if rows.codes:
         rows = replace(rows, tables=rows.tables.map(lambda item: (item[0], decoded(item[1]))))
-    return lazy.graphframes_engine.FrameGraph(session, rows, options, engine)
+    return FrameGraph(session, rows, options, engine)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from tweetgraph.options import Option
 from tweetgraph.result import Totals
 from tweetgraph.workers.parts import Parts, Workers
 
-T = TypeVar("T")
 NEEDS = Needs(whole_graph=56, on_each_executor=32)
 _FEWEST_SAMPLES, _MOST_SAMPLES = 256, 4096
 _STEPS_PER_TASK = {True: 2e8, False: 4e9}  # on threads, and on executors
@@ -78,7 +77,7 @@ class Searches:
         self.workers: Workers = session.executors if is_spread else session.threads
         self._graph, self._whole, self._name, self._together = graph, whole, name, together
 
-    def each(self, search: Callable[[Block, Vector], T], sources: Vector) -> Iterator[T]:
+    def each[T](self, search: Callable[[Block, Vector], T], sources: Vector) -> Iterator[T]:
         """search(whole graph, some sources) for runs of the sources, in order."""
         for results, _ in self._waves(search, sources):
             yield from (result for _, result in results.stream())
@@ -99,7 +98,7 @@ class Searches:
         )
         return delivered(messages, Combine.SUM, 0, size)
 
-    def _waves(
+    def _waves[T](
         self, search: Callable[[Block, Vector], T], sources: Vector
     ) -> Iterator[tuple[Parts[tuple[Any, T]], int]]:
         workers, progress = self.workers, self._graph.session.progress

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 from tweetgraph.errors import UsageError, require_choice
 from tweetgraph.graph import formats
@@ -10,9 +10,9 @@ from tweetgraph.graph.read.options import EdgeOptions
 from tweetgraph.options import Option, Options, Reading, Running, Writing
 
 MAX_BLOCKS = 10_000
-UserId: TypeAlias = int | str
-Users: TypeAlias = UserId | Iterable[UserId]
-Names: TypeAlias = Annotated[
+UserId = int | str
+Users = UserId | Iterable[UserId]
+Names = Annotated[
     Any, Reading("A file of ids and their names.", "INPUT", repeats=True, is_path=True)
 ]
 

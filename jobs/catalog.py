@@ -1,18 +1,14 @@
 """Every job by its name, which is its file's too. Each is imported only when it is asked for."""
 
-from __future__ import annotations
-
 import ast
 from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import iter_modules
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tweetgraph.graph import algorithms as graph_algorithms
 from tweetgraph.text import algorithms as text_algorithms
-
-if TYPE_CHECKING:
-    from tweetgraph.job import Job
+lazy from tweetgraph.job import Job
 
 _MODULES = {
     **{

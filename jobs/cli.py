@@ -1,16 +1,15 @@
 """The command line's first word. Listing the jobs imports none of them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from tweetgraph import lazy
 from tweetgraph.errors import UsageError
 from tweetgraph.jobs import catalog
 from tweetgraph.jobs.failures import json_on_failure
+lazy from tweetgraph.jobs.commands import Parsed, job_command, run_command
+lazy from tweetgraph.jobs.runner import run_tasks
 
 _RUN = "Several jobs on one session, with each input loaded once."
 
@@ -20,8 +19,7 @@ class _Jobs(click.Group):
         return [*catalog.NAMES, "run"]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        commands = lazy.commands
-        return commands.run_command(_RUN) if cmd_name == "run" else commands.job_command(cmd_name)
+        return run_command(_RUN) if cmd_name == "run" else job_command(cmd_name)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in (names := self.list_commands(ctx)):
@@ -42,11 +40,11 @@ def command() -> None:
     """Analyse follow graphs and tweets, on a laptop or a Spark cluster."""
 
 
-def parse(words: Sequence[str]) -> lazy.commands.Parsed | None:
+def parse(words: Sequence[str]) -> Parsed | None:
     """None where the words only asked for help."""
     try:
         with command.make_context("tweetgraph", list(words) or ["--help"]) as context:
-            parsed: lazy.commands.Parsed = command.invoke(context)
+            parsed: Parsed = command.invoke(context)
             return parsed
     except click.exceptions.Exit:
         return None
@@ -59,5 +57,5 @@ def run(words: Sequence[str], settings: dict[str, str], started: float | None) -
         if parsed := parse(words):
             outcome.wants_json = parsed.tasks[0].run.json
             is_run_file = parsed.run_file is not None
-            lazy.runner.run_tasks(parsed.tasks, settings, started, outcome.jobs, is_run_file)
+            run_tasks(parsed.tasks, settings, started, outcome.jobs, is_run_file)
     return 0 if words else UsageError.status

@@ -6,7 +6,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tweetgraph import lazy
 from tweetgraph.errors import UsageError
 from tweetgraph.jobs.loader import Loader, overlap, place_of
 from tweetgraph.jobs.task import Task
@@ -16,6 +15,8 @@ from tweetgraph.result import Result, Totals
 from tweetgraph.sinks.target import open_target
 from tweetgraph.sinks.writer import write_result
 from tweetgraph.sources.catalog import is_table
+lazy from tweetgraph.sinks.spark_frames import result_frame
+lazy from tweetgraph.sinks.tables import TableTarget
 
 
 def check_tasks(loader: Loader) -> None:
@@ -32,7 +33,7 @@ def check_tasks(loader: Loader) -> None:
         if is_table(name := task.output.output or ""):
             if any(overlap(name, table) for table in loader.input_tables):
                 raise UsageError(f"{name} is an input of this run. Write somewhere else.")
-            lazy.tables.TableTarget(loader.session, name, overwrite=task.output.overwrite).check()
+            TableTarget(loader.session, name, overwrite=task.output.overwrite).check()
         elif name:
             # A stream goes on with its own output, which its checkpoint vouches for.
             overwrite = task.output.overwrite or task.is_stream
@@ -60,8 +61,8 @@ def write(task: Task, result: Result, loader: Loader) -> list[str]:
     """Gives what there is to say of it."""
     output, session = task.output, loader.session
     if is_table(name := str(output.output)):
-        rows = lazy.spark_results.result_frame(session, result)
-        lazy.tables.TableTarget(session, name, overwrite=output.overwrite).write(rows)
+        rows = result_frame(session, result)
+        TableTarget(session, name, overwrite=output.overwrite).write(rows)
         return [f"Wrote {name}."]
     with open_target(
         session, name, loader.inputs, overwrite=output.overwrite

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from tweetgraph import lazy
 from tweetgraph.graph.algorithms.communities import (
     CommunityOptions,
     communities,
@@ -21,6 +20,7 @@ from tweetgraph.sources.frames import Frame, Selection
 from tweetgraph.text.algorithms.network import NetworkOptions, network
 from tweetgraph.text.tweets import Tweets
 from tweetgraph.text.users import Groups
+lazy from tweetgraph.graph.load import load_graph
 
 
 class _Ties(Frame):
@@ -56,7 +56,7 @@ def conversation_graph(tweets: Tweets) -> BlockGraph | None:
     session.say = lambda _: None  # the user gave no such input
     with session.progress.phase("load", "Building the network"):
         frame = _Ties(list(filter(len, ties.tables.collect())))
-        graph = lazy.graph_load.load_graph(session, frame, [], options, needs)
+        graph = load_graph(session, frame, [], options, needs)
     assert isinstance(graph, BlockGraph)
     return graph
 
@@ -71,7 +71,7 @@ class Camps(NamedTuple):
     modularity: float
 
     @classmethod
-    def of(cls, graph: BlockGraph, options: CommunityOptions) -> "Camps":
+    def of(cls, graph: BlockGraph, options: CommunityOptions) -> Camps:
         lowest, modularity = find_communities(graph, options)
         return cls(*np.unique(lowest, return_inverse=True), modularity)
 

@@ -9,7 +9,6 @@ from fnmatch import fnmatchcase
 
 import pyarrow as pa
 
-from tweetgraph import lazy
 from tweetgraph.errors import UsageError
 from tweetgraph.graph.base import Graph
 from tweetgraph.graph.engine import JobNeeds, require_room
@@ -19,6 +18,10 @@ from tweetgraph.sources.catalog import is_in_catalog, is_query, is_table, may_be
 from tweetgraph.sources.frames import Frame, Input
 from tweetgraph.sources.inputs import InputFile, is_topic, is_uri, local_path
 from tweetgraph.sources.listing import Listing, entries_of, find_files, input_file
+lazy from tweetgraph.graph.lists import read_pairs, read_users
+lazy from tweetgraph.graph.load import load_graph
+lazy from tweetgraph.sources.spark_frames import catalog_frame
+lazy from tweetgraph.text.tweets import Tweets
 
 
 class Loader:
@@ -31,7 +34,7 @@ class Loader:
         self._listings: dict[tuple[tuple[str, ...], str], Listing] = {}
         self._pipes: dict[str, InputFile] = {}
         self._graphs: dict[GraphRequest, Graph] = {}
-        self._tweets: dict[TweetRequest, lazy.tweets.Tweets] = {}
+        self._tweets: dict[TweetRequest, Tweets] = {}
 
     def _listing(self, names: tuple[str, ...], encoding: str) -> Listing:
         if (names, encoding) not in self._listings:
@@ -43,7 +46,7 @@ class Loader:
         if isinstance(given, Frame):
             return given, []
         if any(map(is_in_catalog, given)):
-            return lazy.spark_frames.catalog_frame(self.session, given[0]), []
+            return catalog_frame(self.session, given[0]), []
         listing = self._listing(given, encoding)
         return listing.files, listing.passed_over
 
@@ -120,7 +123,7 @@ class Loader:
         edges, passed_over = self._found(request.edges, options.encoding)
         names, others = self._found(request.names, options.encoding)
         with session.progress.phase("load", "Reading the graph"):
-            graph = lazy.graph_load.load_graph(session, edges, names, options, needs)
+            graph = load_graph(session, edges, names, options, needs)
         graph.left_out += Counter(files_passed_over=len(passed_over + others))
         return graph
 
@@ -128,13 +131,13 @@ class Loader:
         """The users or the pairs that the job is asked about, if any."""
         for option in ("users", "pairs"):
             if task.graph and (given := task.given(option)):
-                read = lazy.lists.read_users if option == "users" else lazy.lists.read_pairs
+                read = read_users if option == "users" else read_pairs
                 with self.session.progress.phase("load", f"Reading the {option}"):
                     found, _ = self._found(given, task.encoding)
                     table = read(self.session, found, task.graph.options)
                 yield table
 
-    def tweets(self, task: Task) -> "lazy.tweets.Tweets":
+    def tweets(self, task: Task) -> Tweets:
         request = task.tweets
         assert request
         if request not in self._tweets:
@@ -143,7 +146,7 @@ class Loader:
             keep = (
                 bool(task.given("tweets")) or sum(each.tweets == request for each in self.tasks) > 1
             )
-            tweets = lazy.tweets.Tweets(self.session, posts, request.options, keep=keep)
+            tweets = Tweets(self.session, posts, request.options, keep=keep)
             tweets.passed_over |= set(passed_over)
             self._tweets[request] = tweets
         return self._tweets[request]
@@ -169,4 +172,4 @@ def _reaches(name: str, place: str) -> bool:
     if not glob.has_magic(name) or overlap(own, place):
         return name != "-" and overlap(own, place)
     patterns = own.partition("/**")[0].split("/")
-    return all(map(fnmatchcase, place.split("/"), patterns))
+    return all(map(fnmatchcase, place.split("/"), patterns, strict=False))

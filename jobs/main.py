@@ -14,9 +14,10 @@ from contextlib import suppress
 from io import TextIOWrapper
 from typing import NoReturn
 
-from tweetgraph import lazy
 from tweetgraph.jobs.failures import INTERRUPTED, explained
 from tweetgraph.redaction import redacted
+lazy from tweetgraph.jobs import cli
+lazy from tweetgraph.sinks.screen import Screen
 
 _STARTED = time.perf_counter()
 
@@ -29,7 +30,7 @@ def run(
     words: Sequence[str], settings: dict[str, str] | None = None, started: float | None = None
 ) -> int:
     """The rest is imported only now, so that Ctrl-C during the imports is handled too."""
-    return lazy.cli.run(words, settings or {}, started)
+    return cli.run(words, settings or {}, started)
 
 
 def exit_after(action: Callable[[], int]) -> NoReturn:
@@ -68,7 +69,7 @@ def _hold_closed_streams() -> None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
-def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
+def _interrupt_again(unraisable: sys.UnraisableHookArgs) -> None:
     """Python drops a Ctrl-C that lands in a finalizer, and Py4J runs one for every object."""
     if unraisable.exc_type is KeyboardInterrupt:
         threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGTERM)).start()
@@ -91,5 +92,5 @@ def reported(action: Callable[[], int]) -> int:
         if os.environ.get("TWEETGRAPH_TRACE"):
             raise
         with suppress(OSError):  # standard error may be what failed
-            lazy.screen.Screen().error(message)
+            Screen().error(message)
         return status

@@ -5,7 +5,6 @@ import time
 from functools import partial
 from typing import Any
 
-from tweetgraph import lazy
 from tweetgraph.jobs import without_pandas
 from tweetgraph.jobs.compute import check_tasks, compute, record, write
 from tweetgraph.jobs.loader import Loader
@@ -14,6 +13,7 @@ from tweetgraph.kernels.compiled import on_first_compiling
 from tweetgraph.session import PHASES, Session
 from tweetgraph.settings import Settings
 from tweetgraph.sinks.screen import Screen, write_out
+lazy from tweetgraph.jobs import streaming
 
 _COMPILING = "Compiling this job for your processor. It takes a few seconds, and only this once."
 
@@ -48,7 +48,7 @@ def run_tasks(
 
 def _run(task: Task, loader: Loader, screen: Screen) -> dict[str, Any]:
     output, is_stream = task.output, task.is_stream
-    result = lazy.streaming.stream(task, loader) if is_stream else compute(task, loader)
+    result = streaming.stream(task, loader) if is_stream else compute(task, loader)
     is_shown = not (task.run.json or task.run.quiet or is_stream)
     remarks = [result.remark] if result.remark else []
     with loader.session.progress.phase("write", f"Writing {output.output or 'the summary'}"):

@@ -6,7 +6,6 @@ from typing import cast
 
 import numpy as np
 
-from tweetgraph import lazy
 from tweetgraph.errors import UsageError
 from tweetgraph.jobs.loader import Loader
 from tweetgraph.jobs.task import Given, Task
@@ -25,6 +24,9 @@ from tweetgraph.text.read.options import TweetOptions
 from tweetgraph.text.stream.folder import FolderStream
 from tweetgraph.text.stream.pipe import live_medians
 from tweetgraph.text.stream.running import Destination, RunningMedian
+lazy from tweetgraph.sources.spark_frames import SparkFrame
+lazy from tweetgraph.text.stream.kafka import KafkaStream
+lazy from tweetgraph.text.stream.micro_batches import FrameStream
 
 
 def stream(task: Task, loader: Loader) -> Result:
@@ -62,10 +64,10 @@ def _stream_of(
     if isinstance(given, Frame):
         if not given.is_streaming:
             raise UsageError(f"{given.name} is no stream, so leave out follow and once.")
-        frame = cast("lazy.spark_frames.SparkFrame", given)
-        return lazy.micro_batches.FrameStream(session, frame, destination, options)
+        frame = cast("SparkFrame", given)
+        return FrameStream(session, frame, destination, options)
     if len(given) == 1 and is_topic(given[0]):
-        return lazy.kafka.KafkaStream(session, given[0], destination, options)
+        return KafkaStream(session, given[0], destination, options)
     return FolderStream(session, _folder(given, destination), destination, options)
 
 

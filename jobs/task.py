@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Self
 
 from tweetgraph.errors import UsageError
 from tweetgraph.graph.options import GraphOptions, LoadOptions
@@ -16,7 +16,7 @@ from tweetgraph.sources.catalog import is_in_catalog
 from tweetgraph.sources.frames import Frame
 from tweetgraph.text.read.options import TweetOptions
 
-Given: TypeAlias = tuple[str, ...] | Frame
+type Given = tuple[str, ...] | Frame
 """The paths that a user named, or their DataFrame."""
 LAYOUT_OPTIONS = ("format", "header", "separator", "skip_lines", "sheet")
 """Those that describe one input's files, and no other's."""

@@ -17,6 +17,7 @@ from tweetgraph.jobs import main
 from tweetgraph.session import Session
 from tweetgraph.settings import Settings
 from tweetgraph.spark.connect import connected
+from tweetgraph.spark.start import started_spark
 
 settings.register_profile(
     "seeded",
@@ -134,16 +135,11 @@ class Command:
 
 @pytest.fixture
 def tweetgraph(request, tmp_path, monkeypatch, capsys):
-    def shared_spark(settings, _):
+    def shared_spark(settings, scratch):
+        if settings.master == "local[2,2]":  # the `spark` fixture itself
+            return started_spark(settings, scratch)
         return nullcontext(request.getfixturevalue("connect" if settings.remote else "spark"))
 
-    from tweetgraph.spark import start
-
-    real = start.started_spark
-    monkeypatch.setattr(
-        start,
-        "started_spark",
-        lambda s, scratch: (real if s.master == "local[2,2]" else shared_spark)(s, scratch),
-    )
+    monkeypatch.setattr("tweetgraph.session.started_spark", shared_spark)
     monkeypatch.chdir(tmp_path)
     return Command(capsys)

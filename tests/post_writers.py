@@ -22,9 +22,9 @@ class Post:
     time: datetime
     words: tuple[str, ...]
     mentions: tuple[str, ...] = ()
-    retweet: "Post | None" = None
-    reply: "Post | None" = None
-    quote: "Post | None" = None
+    retweet: Post | None = None
+    reply: Post | None = None
+    quote: Post | None = None
 
     @property
     def id(self):

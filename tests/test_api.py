@@ -7,7 +7,7 @@ from chispa import assert_approx_df_equality, assert_df_equality
 
 import tweetgraph as tg
 from tests.support import session_settings, write
-from tweetgraph.api import on_spark
+from tweetgraph.api import calls
 from tweetgraph.settings import Settings
 from tweetgraph.sinks import spark_frames as results
 from tweetgraph.sources import spark_frames
@@ -165,7 +165,7 @@ def test_a_frame_is_computed_with_the_sessions_sql_settings(spark):
 @pytest.mark.parametrize("master", ["local[2]", "spark://cluster"])
 def test_a_frame_keeps_its_order_with_or_without_a_shared_disk(spark, monkeypatch, master):
     monkeypatch.setattr(spark_frames, "_FETCH_BYTES", 2000)
-    monkeypatch.setattr(on_spark, "settings_of", lambda _: Settings({"spark.master": master}))
+    monkeypatch.setattr(calls, "settings_of", lambda _: Settings({"spark.master": master}))
     monkeypatch.setattr("tweetgraph.workers.executors._ship_code", lambda _: None)
     chain = spark.range(300, numPartitions=3).selectExpr("id AS src", "id + 1 AS dst")
     assert tg.separation(chain, 0).collect() == [(n, n) for n in range(301)]

@@ -1,16 +1,15 @@
-"""Imports run one way, late ones included, and a job imports only what it uses."""
+"""Imports run one way, lazy ones included, and a job imports only what it uses."""
 
 import ast
+import inspect
 import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
-from pathlib import Path
 
 import pytest
 
 from tests.support import EXAMPLES, ROOT
-from tweetgraph import lazy
 from tweetgraph.jobs import catalog
 
 # Each may import those below it. Two in one row may not import each other.
@@ -24,7 +23,7 @@ LAYERS = [
     ["workers"],
     ["spark"],
     ["settings", "options"],
-    ["kernels", "allowance", "scratch", "errors", "lazy"],
+    ["kernels", "allowance", "scratch", "errors"],
     ["redaction"],
 ]
 HEIGHTS = {name: -height for height, names in enumerate(LAYERS) for name in names}
@@ -45,13 +44,11 @@ def imported_by(module):
                 names.add(whole if is_module else node.module)
         elif isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "lazy":
-            names.add(lazy.MODULES[node.attr])
     ours = (name.removeprefix("tweetgraph.") for name in names if name.startswith("tweetgraph."))
     return {own for name in ours for own in (name, f"{name}.__init__") if own in PATHS}
 
 
-IMPORTS = {module: imported_by(module) for module in PATHS if module != "lazy"}
+IMPORTS = {module: imported_by(module) for module in PATHS}
 
 
 def test_each_layer_imports_only_those_below_it():
@@ -76,9 +73,19 @@ def test_no_algorithm_knows_the_other_engine_or_its_workers():
         )
 
 
-def test_the_two_lists_of_late_imports_agree():
-    typed = re.findall(r"^    import (\S+)(?: as (\w+))?$", Path(lazy.__file__).read_text(), re.M)
-    assert {alias or module: module for module, alias in typed} == lazy.MODULES
+def test_no_closure_uses_a_lazy_import():
+    """Spark pickles a closure with its globals, and cannot pickle an import that is still due."""
+    found = set()
+    for module, path in PATHS.items():
+        nodes = list(ast.walk(ast.parse(source := path.read_text("utf-8"))))
+        imports = (node for node in nodes if getattr(node, "is_lazy", False))
+        lazy = {alias.asname or alias.name for node in imports for alias in node.names}
+        codes = [compile(source, path, "exec")]
+        for code in codes:
+            codes += filter(inspect.iscode, code.co_consts)
+            if "<locals>" in code.co_qualname and code.co_name != "__annotate__":
+                found |= {(module, name) for name in lazy.intersection(code.co_names)}
+    assert found == set()
 
 
 @pytest.mark.parametrize(

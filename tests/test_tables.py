@@ -11,7 +11,7 @@ import pytest
 
 import tweetgraph as tg
 from tests.support import COMMAND, EXAMPLES, write
-from tweetgraph import lazy
+from tweetgraph.sinks.tables import TableTarget
 
 
 @pytest.fixture
@@ -45,14 +45,14 @@ def test_a_failed_overwrite_leaves_the_old_table(tweetgraph, spark, social, monk
     spark.range(2).write.saveAsTable("social.old")
     if moment == "writing":
         bad = spark.range(9).selectExpr("CASE WHEN id < 8 THEN id ELSE raise_error('no') END AS id")
-        monkeypatch.setattr(lazy.spark_results, "result_frame", lambda *_: bad)
+        monkeypatch.setattr("tweetgraph.jobs.compute.result_frame", lambda *_: bad)
     else:
-        rename = lazy.tables.TableTarget._rename
+        rename = TableTarget._rename
 
         def failing(target, old, new):
             rename(target, "absent" if "_new_" in old else old, new)
 
-        monkeypatch.setattr(lazy.tables.TableTarget, "_rename", failing)
+        monkeypatch.setattr(TableTarget, "_rename", failing)
     with pytest.raises(Exception, match=r"no|absent"):
         tweetgraph("degrees table:social.f -o table:social.old --overwrite")
     assert (social("old"), tables(spark)) == ([(0,), (1,)], {"f", "old"})

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Literal, Protocol, TypeAlias, TypeVar
+from functools import partial
+from typing import Annotated, Any, Literal, Protocol
 
 import numpy as np
 import pyarrow as pa
 
-from tweetgraph import lazy
 from tweetgraph.errors import UsageError, require_choice
 from tweetgraph.kernels.compiled import Vector, take_strings
 from tweetgraph.kernels.interning import Vocabulary
@@ -18,9 +18,11 @@ from tweetgraph.text.lists import hashtags_of, urls_of, written_mentions
 from tweetgraph.text.read.options import TweetOptions
 from tweetgraph.text.tweets import WORDS
 from tweetgraph.text.words import words_of
+lazy from tweetgraph.text import stop_words
+lazy from tweetgraph.text.terms import Lexicon
 
-Kind: TypeAlias = Literal["words", "terms", "hashtags", "mentions", "urls"]
-Language: TypeAlias = Annotated[
+Kind = Literal["words", "terms", "hashtags", "mentions", "urls"]
+Language = Annotated[
     str, Option("Whose stop words to drop where a post does not say.", "CODE|none")
 ]
 _ENTITIES = {
@@ -45,7 +47,7 @@ class CountOptions(TweetOptions):
         elif not 1 <= self.ngrams <= _LONGEST_NGRAM:
             raise UsageError(f"--ngrams is from 1 to {_LONGEST_NGRAM}, not {self.ngrams}.")
         else:
-            require_choice("--language", self.language, [*lazy.stop_words.languages(), "none"])
+            require_choice("--language", self.language, [*stop_words.languages(), "none"])
 
 
 class _Sized(Protocol):
@@ -53,10 +55,7 @@ class _Sized(Protocol):
     def size(self) -> int: ...
 
 
-Table = TypeVar("Table", bound=_Sized)
-
-
-class _PerThread(threading.local, Generic[Table]):
+class _PerThread[Table: _Sized](threading.local):
     """A table of words for each thread, which serves many chunks."""
 
     def __init__(self, new: Callable[[], Table], is_shared: bool = True) -> None:
@@ -80,11 +79,16 @@ class _PerThread(threading.local, Generic[Table]):
         return _PerThread, (self.new, False)
 
 
+def _lexicon(language: str) -> Lexicon:
+    """Only terms need the libraries that this imports."""
+    return Lexicon(language)
+
+
 class Finder:
     def __init__(self, options: CountOptions) -> None:
         self._kind, self._ngrams, language = options.kind, options.ngrams, options.language
         self._vocabularies = _PerThread(Vocabulary)
-        self._lexicons = _PerThread(lambda: lazy.terms.Lexicon(language))
+        self._lexicons = _PerThread(partial(_lexicon, language))
         usual = ("lang",) if self._kind == "terms" else WORDS
         self.columns: tuple[str, ...] = _ENTITIES.get(self._kind, (None, usual))[1]
 

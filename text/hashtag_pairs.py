@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from scipy import sparse
 
-from tweetgraph import lazy
 from tweetgraph.errors import InputError
 from tweetgraph.kernels.compiled import Vector
 from tweetgraph.text.pairs import Counted
@@ -33,13 +33,13 @@ class Uses(NamedTuple):
     codes: Vector
 
     @classmethod
-    def of(cls, tags: pa.Array, tweets: Vector, codes: Vector) -> "Uses":
+    def of(cls, tags: pa.Array, tweets: Vector, codes: Vector) -> Uses:
         sizes = np.bincount(tweets, minlength=1)
         if (most := sizes.max()) > MAX_HASHTAGS:
             raise InputError(f"A tweet has {most:,} hashtags; the limit is {MAX_HASHTAGS:,}.")
         return cls(tags, tweets.astype(np.int32), codes).where(sizes[tweets] > 1)
 
-    def where(self, is_kept: Vector) -> "Uses":
+    def where(self, is_kept: Vector) -> Uses:
         codes = self.codes[is_kept]
         is_used = np.bincount(codes, minlength=len(self.tags)) > 0
         renumbered = (np.cumsum(is_used) - 1).astype(np.int32)
@@ -76,11 +76,9 @@ def _pair_up(shares: list[Uses], bounds: pa.Array, number: int) -> Counted:
     for share in shares:
         places = share.tweets, codes[first:][share.codes]
         shape = share.tweets.max() + 1, len(tags)
-        blocks.append(
-            lazy.sparse.csr_array((np.ones(len(share.codes), np.int64), places), shape=shape)
-        )
+        blocks.append(sparse.csr_array((np.ones(len(share.codes), np.int64), places), shape=shape))
         first += len(share.tags)
-    uses = lazy.sparse.vstack(blocks, format="csr")
+    uses = sparse.vstack(blocks, format="csr")
     own = int(np.count_nonzero(ranges_of(tags, bounds) == number))  # they sort first
-    together = lazy.sparse.triu(uses[:, :own].T @ uses, k=1, format="csr").sorted_indices().tocoo()
+    together = sparse.triu(uses[:, :own].T @ uses, k=1, format="csr").sorted_indices().tocoo()
     return Counted(tags, tags, together.row, together.col, together.data)

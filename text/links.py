@@ -3,8 +3,7 @@
 from functools import cache
 
 import regex
-
-from tweetgraph import lazy
+lazy from tldextract import TLDExtract
 
 _INSIDE = r"[^\s\p{P}\p{C}$+<=>^`|~]"
 _SUBDOMAIN = rf"{_INSIDE}(?:[-_]*+{_INSIDE})*+"
@@ -32,7 +31,7 @@ _COUNTRIES_THAT_ARE_WORDS = {
 @cache
 def _suffixes() -> frozenset[str]:
     """From the list that comes with tldextract, which is told never to fetch or store another."""
-    rules = lazy.tldextract.TLDExtract(cache_dir=None, suffix_list_urls=()).tlds
+    rules = TLDExtract(cache_dir=None, suffix_list_urls=()).tlds
     return frozenset(suffix for rule in rules for suffix in (rule, rule.rpartition(".")[2]))
 
 

@@ -24,7 +24,7 @@ class Pairs(NamedTuple):
     dst: pa.Array
 
     @classmethod
-    def of(cls, src: pa.Array | pa.ChunkedArray, dst: pa.Array | pa.ChunkedArray) -> "Pairs":
+    def of(cls, src: pa.Array | pa.ChunkedArray, dst: pa.Array | pa.ChunkedArray) -> Pairs:
         return cls(joined(src), joined(dst))
 
 

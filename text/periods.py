@@ -1,6 +1,6 @@
 """Hours, days, weeks and months in UTC, each named by its start. A week starts on Monday."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from tweetgraph.errors import TooLarge
 from tweetgraph.kernels.compiled import Vector
 
-Period: TypeAlias = Literal["hour", "day", "week", "month"]
+Period = Literal["hour", "day", "week", "month"]
 _MOST_PERIODS = 2_000_000
 _UNITS = {"hour": "h", "day": "D", "week": "D", "month": "M"}
 _THURSDAY = 3  # the day that NumPy counts from, in days since Monday

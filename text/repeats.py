@@ -56,7 +56,7 @@ class Prints(NamedTuple):
     second: Vector
 
     @classmethod
-    def of(cls, *parts: "Prints") -> "Prints":
+    def of(cls, *parts: Prints) -> Prints:
         none = np.zeros(0, np.int64)
         first, second = (np.concatenate([none, *(part[at] for part in parts)]) for at in (0, 1))
         order = np.argsort(first, kind="stable")  # which merges runs that are in order

@@ -44,7 +44,7 @@ class StopWords:
 
     @staticmethod
     @cache
-    def of(language: str) -> "StopWords":
+    def of(language: str) -> StopWords:
         codes = [] if language == "none" else [language, *languages()]
         lists = [{*_ALWAYS, *_listed(code)} for code in codes] or [set(_ALWAYS)]
         places = {word: place for place, word in enumerate(sorted(set().union(*lists)))}

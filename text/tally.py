@@ -1,7 +1,7 @@
 """Add up counts of strings by a shuffle over alphabetical ranges, so no process holds them all."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,6 @@ from tweetgraph.kernels.compiled import Vector, groups, kernel, take_strings, un
 from tweetgraph.kernels.interning import intern
 from tweetgraph.workers.parts import Parts, Workers
 
-T = TypeVar("T")
 _KEYS_PER_RANGE = 500_000  # few enough for a range's hash table to stay in the cache
 _SAMPLE_PER_RANGE = 200
 
@@ -51,7 +50,7 @@ def merge(workers: Workers, tallies: Parts[Tally]) -> Parts[Tally]:
     return tallies.flat_map(routed).shuffle(ranges).map(added).keep()
 
 
-def range_bounds(
+def range_bounds[T](
     parts: Parts[T], sampled: Callable[[T, int], pa.Array], total: int, ranges: int
 ) -> pa.Array:
     """Cut `total` strings into equal ranges. `sampled` gives every nth of an item's."""

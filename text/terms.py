@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
+lazy from icu4py.breakers import WordBreaker
 
-from tweetgraph import lazy
 from tweetgraph.kernels.compiled import Vector, kernel, take_strings, unpack_strings
 from tweetgraph.kernels.interning import Vocabulary
 from tweetgraph.sources.cells import mask
@@ -97,7 +97,7 @@ def _split(piece: str) -> list[str]:
     text = _ADDRESS.sub("…", "…".join([*kept, piece[at:]]))
     # As Arrow does it for the plain pieces. Python would leave a dot on the i.
     text = unicodedata.normalize("NFC", text).replace("İ", "i").lower().replace("’", "'")
-    segments = lazy.icu.WordBreaker(text, "root")
+    segments = WordBreaker(text, "root")
     marked = (
         s if _IS_WORD.match(s) else _GAP if _ENDS_CLAUSE.search(s) else None for s in segments
     )

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -27,12 +27,11 @@ from tweetgraph.text.repeats import Distinct, Prints, SeenPosts, drop_own_repeat
 from tweetgraph.text.words import has_words
 from tweetgraph.workers.parts import Key, Parts, Shared, Workers
 
-T = TypeVar("T")
 MEMORY_PER_BYTE = 6  # if no word repeats
 WORDS = ("text",)
 
 
-class _Digested(NamedTuple, Generic[T]):
+class _Digested[T](NamedTuple):
     value: T
     distinct: Distinct | None
     wordless: int
@@ -68,7 +67,7 @@ class Tweets:
         """By the name of each input that is not empty."""
         return {i.name: layout for i, layout in self.detected if isinstance(i, Frame) or i.size}
 
-    def _scan(self, request: Request, digest: Digest[T]) -> Scan[T]:
+    def _scan[T](self, request: Request, digest: Digest[T]) -> Scan[T]:
         session, skip = self.session, self.options.skip_bad_lines
         room, sources, text_bytes = session.room_for_threads, [], 0.0
         for given, detected in self.detected:
@@ -89,7 +88,7 @@ class Tweets:
                 self.workers = session.executors
         return scan(session, self.workers, sources, digest, skip_bad_lines=skip)
 
-    def digest(
+    def digest[T](
         self,
         function: Callable[[pa.Table], T],
         columns: tuple[str, ...] = WORDS,
@@ -112,7 +111,7 @@ class Tweets:
 
         return kept.map(digested).keep()
 
-    def _read(
+    def _read[T](
         self, function: Callable[[pa.Table], T], columns: tuple[str, ...], by_time: bool
     ) -> Parts[tuple[Key, T]]:
         options = self.options
@@ -163,7 +162,7 @@ class Tweets:
             unchanged = values.flat_map(lambda item: [] if item[0] in redone else [item])
             return unchanged.union(found.again(digested_again, redone))
 
-    def _with_dates_resolved(self, request: Request, digest: Digest[T]) -> Scan[T]:
+    def _with_dates_resolved[T](self, request: Request, digest: Digest[T]) -> Scan[T]:
         """Read again if 03/04/2024 had to wait for a row such as 13/04/2024."""
         found = self._scan(request, digest)
         if not (doubtful := found.first(Kind.DOUBTFUL_TIME)):
@@ -176,7 +175,7 @@ class Tweets:
         found.pieces.release()
         return self._scan(replace(request, is_day_first=bool(counts["day_first"])), digest)
 
-    def share(self, value: T) -> Shared[T]:
+    def share[T](self, value: T) -> Shared[T]:
         """For a later digest, which runs where the last did."""
         return self.session.enter_context(self.workers.share(value))
 
@@ -199,12 +198,12 @@ def _usable(table: pa.Table, columns: tuple[str, ...]) -> pa.Table:
     return table.filter(is_tweet)
 
 
-def _counted(digested: _Digested[T]) -> Counter[str]:
+def _counted[T](digested: _Digested[T]) -> Counter[str]:
     repeats = digested.distinct.dropped if digested.distinct else 0
     return Counter(posts_without_text=digested.wordless, repeats=repeats)
 
 
-def in_order(
+def in_order[T](
     tweets: Tweets, function: Callable[[pa.Table], T], columns: tuple[str, ...] = WORDS
 ) -> tuple[Parts[tuple[Key, T]], list[Key]]:
     """At least one digest, in the tweets' order, and their keys."""

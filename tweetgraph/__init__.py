@@ -38,13 +38,13 @@ if TYPE_CHECKING:
     from tweetgraph.text.algorithms.timeline import timeline as timeline
     from tweetgraph.text.algorithms.wordcount import wordcount as wordcount
 else:
-    from tweetgraph import lazy
+    lazy from tweetgraph.api.public import named as _named
 
     def __getattr__(name: str) -> object:
         """The library is imported on first use: the command and Spark's workers do without it."""
         if name.startswith("_") and name != "__all__":
             raise AttributeError(name)
-        return globals().setdefault(name, lazy.api.named(name))
+        return globals().setdefault(name, _named(name))
 
     def __dir__() -> list[str]:
-        return lazy.api.named("__all__")
+        return _named("__all__")

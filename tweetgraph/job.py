@@ -1,26 +1,18 @@
 """A job's one declaration, from which the command, run files, the library and the manual come."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, TypeVar, cast, overload
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Protocol, cast, overload
 
 import pyarrow as pa
+lazy import pandas as pd
+lazy from narwhals.typing import IntoDataFrameT
+lazy from pyspark.sql import DataFrame
 
 from tweetgraph.options import Options
 from tweetgraph.output import Output
 from tweetgraph.result import Result
-
-if TYPE_CHECKING:
-    from os import PathLike
-
-    import pandas as pd
-    from narwhals.typing import IntoDataFrameT
-    from pyspark.sql import DataFrame
-
-P = ParamSpec("P")
-Own = TypeVar("Own", bound=Options)
 
 
 @dataclass(frozen=True)
@@ -44,7 +36,7 @@ class GraphFrameLike(Protocol):
 
 
 @dataclass(frozen=True)
-class Job(Generic[P]):
+class Job[**P]:
     algorithm: Callable[..., Result]
     options: type[Options]
     columns: tuple[str, ...]
@@ -89,7 +81,7 @@ class Job(Generic[P]):
         def __call__(self, data: object, /, *args: P.args, **kwargs: P.kwargs) -> Any: ...
 
 
-def job(
+def job[**P, Own: Options](
     options: Callable[P, Own],
     columns: str,
     needs: Needs | Callable[[Own], Needs] = Needs(),

@@ -51,7 +51,7 @@ class Parameter:
     option: Option
 
     @classmethod
-    def of(cls, field: Field[Any]) -> "Parameter":
+    def of(cls, field: Field[Any]) -> Parameter:
         declared, option = get_args(field.type)
         members = get_args(declared) if get_origin(declared) in (Union, UnionType) else [declared]
         kind = str if str in members else next((m for m in members if m in _WANTED), str)

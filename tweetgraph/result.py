@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetgraph.workers.parts import Parts
 
-Totals: TypeAlias = dict[str, int | float | str | bool | None]
+type Totals = dict[str, int | float | str | bool | None]
 
 
 class Links(NamedTuple):

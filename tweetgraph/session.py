@@ -1,7 +1,5 @@
 """One run: its settings, its workers, its progress, and everything that it must clean up."""
 
-from __future__ import annotations
-
 import time
 import uuid
 from collections import defaultdict
@@ -9,17 +7,18 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tweetgraph import lazy
+lazy from pyspark.sql import SparkSession
+
 from tweetgraph.redaction import redacted
 from tweetgraph.scratch import scratch_folder
 from tweetgraph.settings import Settings
 from tweetgraph.workers.parts import Workers
 from tweetgraph.workers.threads import Threads
-
-if TYPE_CHECKING:
-    from pyspark.sql import SparkSession
+lazy from tweetgraph.spark.start import started_spark
+lazy from tweetgraph.workers.connect import ConnectExecutors, SharedFolder
+lazy from tweetgraph.workers.executors import Executors
 
 PHASES = ("start", "load", "compute", "write")
 
@@ -85,27 +84,25 @@ class Session(ExitStack):
         return self.running_spark
 
     def start_spark(self) -> SparkSession:
-        spark = self.enter_context(lazy.spark_start.started_spark(self.settings, self.scratch))
+        spark = self.enter_context(started_spark(self.settings, self.scratch))
         self._owns_spark = True
         return spark
 
     @cached_property
-    def executors(self) -> lazy.executors.Executors | lazy.connect.ConnectExecutors:
+    def executors(self) -> Executors | ConnectExecutors:
         with self.progress.phase("start", "Starting Spark"):
             spark = self.spark  # a program's own brings its settings
             if not self.settings.remote:
                 return self.classic_executors
             parent = self.settings.own("scratch") or str(self.scratch)
-            folder = lazy.connect.SharedFolder(
-                f"{parent.rstrip('/')}/tweetgraph-{uuid.uuid4().hex}"
-            )
+            folder = SharedFolder(f"{parent.rstrip('/')}/tweetgraph-{uuid.uuid4().hex}")
             self.callback(folder.remove)
-            return lazy.connect.ConnectExecutors(spark, folder)
+            return ConnectExecutors(spark, folder)
 
     @cached_property
-    def classic_executors(self) -> lazy.executors.Executors:
+    def classic_executors(self) -> Executors:
         spark = self.spark
-        return lazy.executors.Executors(spark, self, self.settings, self.scratch)
+        return Executors(spark, self, self.settings, self.scratch)
 
     @cached_property
     def scratch(self) -> Path:

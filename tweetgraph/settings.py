@@ -67,7 +67,7 @@ class Settings:
                 raise UsageError(f"{key} is no setting. There are {', '.join(self.OWN_KEYS)}.")
 
     @classmethod
-    def for_new_session(cls, given: Mapping[str, str], *, with_site: bool = True) -> "Settings":
+    def for_new_session(cls, given: Mapping[str, str], *, with_site: bool = True) -> Settings:
         usual = os.environ.get("SPARK_REMOTE", "")  # it may be local[*], as we are already
         remote = given.get("spark.remote") or (usual if usual.startswith("sc://") else None)
         if "spark.remote" in given and "spark.master" in given:
@@ -85,7 +85,7 @@ class Settings:
             defaults["spark.driver.memory"] = f"{max(1024, free_memory() // 3 >> 20)}m"
         return cls(defaults | chosen)
 
-    def with_catalog(self) -> "Settings":
+    def with_catalog(self) -> Settings:
         """With the lasting catalog that spark-sql has, unless another is chosen."""
         usual = {} if self.remote else {"spark.sql.catalogImplementation": "hive"}
         return Settings(usual | self.values)

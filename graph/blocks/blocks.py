@@ -6,7 +6,7 @@ combined on the workers, so what the driver receives follows the users and not t
 
 from bisect import bisect
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from tweetgraph.graph.blocks.packing import Block, Edges, concatenate
 from tweetgraph.kernels.compiled import Vector, kernel
 from tweetgraph.workers.parts import Parts, Workers
 
-R = TypeVar("R")
 Send = Callable[..., Messages]
 _EDGES_WORTH_A_THREAD = 200_000
 _FAN_IN = 8
@@ -59,7 +58,7 @@ class Blocks:
         sent = pairs.map(lambda pair: ([block.first for block in pair], step(*pair, users)))
         return delivered(exchanged(self.workers, sent, count, how, users), how, 0, users)
 
-    def fold(self, step: Callable[[Block], R], merge: Callable[[list[R]], R]) -> R:
+    def fold[R](self, step: Callable[[Block], R], merge: Callable[[list[R]], R]) -> R:
         """Merge the blocks' results a few at a time, until one is left."""
         bounds, count = self.bounds[1:-1].tolist(), len(self.bounds) - 1
         placed = self.parts.map(lambda block: (bisect(bounds, block.first), step(block)))
@@ -143,7 +142,7 @@ class OneBlock(Blocks):
         pairs = [(rows, self.block) for rows in self._slices(8)]
         return self.workers.spread(pairs), len(pairs)
 
-    def fold(self, step: Callable[[Block], R], merge: Callable[[list[R]], R]) -> R:
+    def fold[R](self, step: Callable[[Block], R], merge: Callable[[list[R]], R]) -> R:
         return merge(self._sliced()[0].map(step).collect())
 
     def edges(self) -> Parts[Edges]:

@@ -22,7 +22,7 @@ class Messages(NamedTuple):
     users: Vector
     values: Vector = np.empty(0)
 
-    def by_range(self, size: int) -> Iterator[tuple[int, "Messages"]]:
+    def by_range(self, size: int) -> Iterator[tuple[int, Messages]]:
         """Those for each run of `size` users, with its number."""
         ranges = (self.users // size).astype(np.int32)
         for number, own in groups(ranges, int(ranges.max(initial=0)) + 1):

@@ -20,7 +20,7 @@ class Edges(NamedTuple):
     dst: Vector
     weights: Vector = NO_WEIGHTS
 
-    def where(self, chosen: Vector | slice) -> "Edges":
+    def where(self, chosen: Vector | slice) -> Edges:
         weights = self.weights[chosen] if len(self.weights) else self.weights
         return Edges(self.key, self.src[chosen], self.dst[chosen], weights)
 
@@ -37,7 +37,7 @@ class Block(NamedTuple):
     def end(self) -> int:
         return self.first + len(self.starts) - 1
 
-    def slices(self, count: int) -> list["Block"]:
+    def slices(self, count: int) -> list[Block]:
         """Views with about equal numbers of edges."""
         marks = np.linspace(self.starts[0], self.starts[-1], count + 1, dtype=np.int64)[1:-1]
         cuts = [0, *np.searchsorted(self.starts, marks).tolist(), len(self.starts) - 1]

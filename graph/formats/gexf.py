@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from tweetgraph import lazy
+lazy from networkx.readwrite.gexf import GEXFReader
+
 from tweetgraph.graph.read.documents import Edge, GraphDocument, Parsed, require_ends, xml_tree
 from tweetgraph.graph.read.layout import EdgeFormat, EdgeLayout
 from tweetgraph.graph.read.options import EdgeOptions
@@ -14,7 +15,7 @@ from tweetgraph.sources.head import Head
 @dataclass(frozen=True, kw_only=True)
 class Gexf(GraphDocument):
     def read(self, text: str) -> Parsed:
-        reader = lazy.gexf.GEXFReader()
+        reader = GEXFReader()
         graphs = xml_tree(text, reader.NS_GEXF).findall("{*}graph")
         if len(graphs) != 1:
             raise ValueError("it should hold exactly one graph")

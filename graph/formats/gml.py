@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from tweetgraph import lazy
+lazy import networkx as nx
+
 from tweetgraph.graph.read.documents import Edge, GraphDocument, Parsed, labels_or_ids
 from tweetgraph.graph.read.layout import EdgeFormat, EdgeLayout
 from tweetgraph.graph.read.options import EdgeOptions
@@ -19,7 +20,7 @@ class Gml(GraphDocument):
     def read(self, text: str) -> Parsed:
         # NetworkX refuses a repeated edge unless the file declares them, and few files do.
         declared = _GRAPH.sub(r"\g<0> multigraph 1 ", text, count=1)
-        graph = lazy.networkx.parse_gml(declared.split("\n"), label=None)
+        graph = nx.parse_gml(declared.split("\n"), label=None)
         users = labels_or_ids(dict(graph.nodes(data="label")))
         edges = []
         for src, dst, data in graph.edges(data=True):

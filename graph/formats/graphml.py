@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from tweetgraph import lazy
+lazy from networkx.readwrite.graphml import GraphMLReader
+
 from tweetgraph.graph.read.documents import Edge, GraphDocument, Parsed, require_ends, xml_tree
 from tweetgraph.graph.read.layout import EdgeFormat, EdgeLayout
 from tweetgraph.graph.read.options import EdgeOptions
@@ -14,7 +15,7 @@ from tweetgraph.sources.head import Head
 @dataclass(frozen=True, kw_only=True)
 class GraphML(GraphDocument):
     def read(self, text: str) -> Parsed:
-        reader = lazy.graphml.GraphMLReader(edge_key_type=str, force_multigraph=True)
+        reader = GraphMLReader(edge_key_type=str, force_multigraph=True)
         root = xml_tree(text, reader.NS_GRAPHML)
         for key in root.iterfind("{*}key"):  # as text, so that a value nobody reads cannot fail
             key.attrib.pop("yfiles.type", None)

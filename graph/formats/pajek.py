@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+lazy import networkx as nx
 
-from tweetgraph import lazy
 from tweetgraph.graph.read.documents import Edge, GraphDocument, Parsed, labels_or_ids
 from tweetgraph.graph.read.layout import EdgeFormat, EdgeLayout
 from tweetgraph.graph.read.options import EdgeOptions
@@ -77,18 +77,18 @@ def _vertices(count: int, lines: list[str]) -> dict[str, object]:
 
 def _links(keyword: str, lines: list[str], count: int) -> list[Edge]:
     if keyword in ("arcs", "edges"):
-        graph = lazy.networkx.parse_pajek(["*vertices 0", "*arcs", *lines])
+        graph = nx.parse_pajek(["*vertices 0", "*arcs", *lines])
         if graph.number_of_edges() != len(lines):
             raise ValueError(f"a line below *{keyword} has only one vertex")
     elif keyword in ("arcslist", "edgeslist"):
-        graph = lazy.networkx.parse_adjlist(lines, create_using=lazy.networkx.MultiDiGraph)
+        graph = nx.parse_adjlist(lines, create_using=nx.MultiDiGraph)
     elif keyword == "matrix":
         cells = np.array(" ".join(lines).split(), float)
         if len(cells) != count * count:
             raise ValueError("its matrix is not square")
         numbers = [str(number + 1) for number in range(count)]
-        graph = lazy.networkx.from_numpy_array(
-            cells.reshape(count, count), create_using=lazy.networkx.DiGraph, nodelist=numbers
+        graph = nx.from_numpy_array(
+            cells.reshape(count, count), create_using=nx.DiGraph, nodelist=numbers
         )
     else:
         raise ValueError(f"*{keyword} is not supported")

@@ -5,7 +5,6 @@ Communities are refined apart from each other, and so are the next level's rows 
 """
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from tweetgraph.graph.leiden.kernels import Level, Table
 from tweetgraph.kernels.compiled import Vector, group_by
 from tweetgraph.workers.parts import Workers
 
-T = TypeVar("T")
 _EDGES_WORTH_THREADS = 400_000
 _NODES_WORTH_A_THREAD = 500
 _BATCHES = 16
@@ -43,7 +41,7 @@ class Search:
             inherited[parts] = community
             level, node_of, community = self._merged(level, parts, count), parts[node_of], inherited
 
-    def _shared(self, work: Callable[[Vector, Table], T], shares: list[Vector]) -> list[T]:
+    def _shared[T](self, work: Callable[[Vector, Table], T], shares: list[Vector]) -> list[T]:
         if len(shares) == 1:
             return [work(shares[0], self._tables[0])]
         pairs = list(zip(shares, self._tables, strict=False))

@@ -5,11 +5,12 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+lazy from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow as pa
+lazy import networkx as nx
 
-from tweetgraph import lazy
 from tweetgraph.errors import InputError
 from tweetgraph.graph.read.ends import choose_edge_columns
 from tweetgraph.graph.read.ids import as_text, check_ids
@@ -87,7 +88,7 @@ class GraphDocument(EdgeLayout):
         try:
             with warnings.catch_warnings(action="ignore"):
                 return self.read(text)
-        except (lazy.networkx.NetworkXError, SyntaxError, ValueError) as error:
+        except (nx.NetworkXError, SyntaxError, ValueError) as error:
             reason = str(error).partition("\n")[0][:200]
         except LookupError, TypeError, AttributeError, RuntimeError, StopIteration:
             reason = "it has a part that is missing, or of a kind that is not supported"
@@ -110,9 +111,9 @@ def with_users(edges: pa.Table, declared: Cells) -> pa.Table:
     return pa.concat_tables(tables, promote_options="default")
 
 
-def xml_tree(text: str, namespace: str) -> "lazy.xml.Element":
+def xml_tree(text: str, namespace: str) -> ElementTree.Element:
     """With every tag in the namespace that NetworkX expects, since tools write many or none."""
-    root = lazy.xml.fromstring(text.lstrip())
+    root = ElementTree.fromstring(text.lstrip())
     own = root.tag[: root.tag.find("}") + 1]
     if own != f"{{{namespace}}}":
         for element in root.iter():

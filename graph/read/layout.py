@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -61,7 +60,7 @@ class EdgeLayout(Layout):
             )
 
 
-EdgeFormat: TypeAlias = Format[EdgeOptions, EdgeLayout]
+type EdgeFormat = Format[EdgeOptions, EdgeLayout]
 
 
 def not_an_edge_list(head: Head, what: str, step: str = "Export its edges as CSV.") -> InputError:

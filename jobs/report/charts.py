@@ -6,7 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -18,7 +18,6 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator, PercentFor
 from tweetgraph.kernels.compiled import Vector
 from tweetgraph.sinks.screen import printable
 
-P = ParamSpec("P")
 BLUE, ORANGE, GREY = "#2f6db5", "#d9822b", "#5b6570"
 _WIDTH = 4.3  # inches: about a phone's width, so that text is never shrunk much
 # For ticks of years, months, days and less: their own labels, a larger unit's first, the corner's.
@@ -42,7 +41,7 @@ _STYLE: Any = {
 }
 
 
-def chart(draw: Callable[P, Axes]) -> Callable[P, str]:
+def chart[**P](draw: Callable[P, Axes]) -> Callable[P, str]:
     @wraps(draw)
     def svg(*arguments: P.args, **options: P.kwargs) -> str:
         text = io.StringIO()

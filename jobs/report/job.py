@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from tweetgraph import lazy
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.options import GraphOptions
 from tweetgraph.job import Needs, job
@@ -14,6 +13,8 @@ from tweetgraph.output import PageOutput
 from tweetgraph.result import Result
 from tweetgraph.text.counting import CountOptions, Language
 from tweetgraph.text.read.options import FORMATS, PostColumns
+lazy from tweetgraph.jobs.report.page import build_page
+lazy from tweetgraph.text.tweets import Tweets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,12 +35,12 @@ class ReportOptions(PostColumns, GraphOptions, PageOutput):
 
 @job(ReportOptions, "page", Needs(whole_graph=160), output=PageOutput)
 def report(
-    first: "BlockGraph | lazy.tweets.Tweets",
+    first: BlockGraph | Tweets,
     options: ReportOptions,
-    tweets: "lazy.tweets.Tweets | None" = None,
+    tweets: Tweets | None = None,
 ) -> Result:
     """One offline HTML page: who matters, which groups there are, and what they say."""
     graph, tweets = (first, tweets) if isinstance(first, BlockGraph) else (None, first)
-    page, totals = lazy.page.build_page(graph, tweets, options.title, options.top, options.language)
+    page, totals = build_page(graph, tweets, options.title, options.top, options.language)
     path = pa.table({"page": pa.array([options.output], pa.large_string())})
     return Result(first.session.threads.spread([path]), totals, page=page)

@@ -9,7 +9,8 @@ import threading
 import time
 from typing import NoReturn
 
-from tweetgraph import lazy
+lazy from pyspark import SparkConf, SparkContext
+
 from tweetgraph.jobs.main import exit_after, run
 
 LAUNCHER = "TWEETGRAPH_LAUNCHER"
@@ -40,5 +41,5 @@ def _attach(address: str) -> dict[str, str]:
 
 
 def _submitted_settings() -> dict[str, str]:
-    lazy.pyspark.SparkContext._ensure_initialized()
-    return dict(lazy.pyspark.SparkConf().getAll())
+    SparkContext._ensure_initialized()
+    return dict(SparkConf().getAll())

@@ -27,11 +27,11 @@ class History:
         self.tweets_by_count = tweets_by_count or {}
 
     @classmethod
-    def of(cls, counts: Vector) -> "History":
+    def of(cls, counts: Vector) -> History:
         histogram = np.bincount(counts)
         return cls({int(count): int(histogram[count]) for count in np.flatnonzero(histogram)})
 
-    def __add__(self, other: "History") -> "History":
+    def __add__(self, other: History) -> History:
         mine, theirs = self.tweets_by_count, other.tweets_by_count
         return History(
             {count: mine.get(count, 0) + theirs.get(count, 0) for count in mine | theirs}

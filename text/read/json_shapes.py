@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from tweetgraph.sources.columns import Columns
 from tweetgraph.sources.json_lines import decode_json
@@ -29,7 +29,7 @@ class Wrapper:
 
 
 LIST = Wrapper("$[*]")
-Shape: TypeAlias = Origin | Wrapper
+type Shape = Origin | Wrapper
 
 
 class NotAPost(ValueError):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from tweetgraph.text.read.escapes import unescaped
 from tweetgraph.text.read.records import TEXT, Items, Records, either, extracted, glued, where
 
-Column: TypeAlias = pa.Array | None
+type Column = pa.Array | None
 """None where the source has no such thing."""
 USER_COLUMNS = ("author", "retweet_of", "reply_to", "quote_of")
 LIST_COLUMNS = ("mentions", "urls", "short_urls")

@@ -4,8 +4,6 @@ Asking is remembered. So a format is first run on no records, which shows the fi
 and only those are decoded.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

@@ -4,8 +4,8 @@ import threading
 from typing import Any
 
 import pyarrow as pa
+lazy import duckdb
 
-from tweetgraph import lazy
 from tweetgraph.kernels.compiled import joined
 
 _BATCH_BYTES = 512 << 10  # so that a batch of parsed JSON stays in the cache
@@ -26,7 +26,7 @@ class Rejected(ValueError):
 def evaluate(expression: str, column: pa.Array, *arguments: Any) -> pa.Array:
     """The expression's value for each row, where `x` is the column and ? an argument."""
     if not hasattr(_local, "connection"):
-        _local.connection = lazy.duckdb.connect(config=dict(_SETTINGS))
+        _local.connection = duckdb.connect(config=dict(_SETTINGS))
         _local.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
     connection = _local.connection
     # As a bare stream, or DuckDB would scan it through Arrow's datasets and their thread pool.
@@ -36,9 +36,9 @@ def evaluate(expression: str, column: pa.Array, *arguments: Any) -> pa.Array:
     try:
         rows = connection.sql(f"SELECT {expression} FROM given", params=list(arguments))
         return joined(rows.to_arrow_table().column(0))
-    except lazy.duckdb.OutOfMemoryException:
+    except duckdb.OutOfMemoryException:
         raise MemoryError from None
-    except (lazy.duckdb.Error, pa.ArrowInvalid, OSError) as error:
+    except (duckdb.Error, pa.ArrowInvalid, OSError) as error:
         raise Rejected(str(error).partition("\n")[0]) from None
     finally:
         connection.unregister("given")

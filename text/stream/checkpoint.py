@@ -26,7 +26,7 @@ class Seen:
     digest: str = hashlib.sha256().hexdigest()
 
     @classmethod
-    def of(cls, path: Path, size: int) -> "Seen":
+    def of(cls, path: Path, size: int) -> Seen:
         with path.open("rb") as file:
             ends = file.read(min(size, _ENDS))
             file.seek(max(0, size - _ENDS))
@@ -82,7 +82,7 @@ class State:
         sync(folder)
 
     @classmethod
-    def load(cls, folder: Path) -> "State | None":
+    def load(cls, folder: Path) -> State | None:
         path = folder / STATE_FILE
         if not path.exists():
             return None

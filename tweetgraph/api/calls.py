@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from tweetgraph import lazy
 from tweetgraph.api.arguments import Arguments, arguments_of, options_of, stream_arguments
 from tweetgraph.api.kinds import Kind
 from tweetgraph.api.loaded import LoadedGraph
@@ -21,6 +20,8 @@ from tweetgraph.session import Session
 from tweetgraph.settings import Settings
 from tweetgraph.sinks.progress import progress_in_a_notebook
 from tweetgraph.sources.catalog import is_in_catalog
+lazy from tweetgraph.api.on_spark import our_python, running_or_new, settings_of
+lazy from tweetgraph.jobs import streaming
 
 _log = logging.getLogger("tweetgraph")
 _records: dict[int, dict[str, Any]] = {}
@@ -53,7 +54,7 @@ def call(job: Job[Any], data: Any, keywords: dict[str, Any], kind: Kind | None =
         if not session.running_spark:
             session.settings = settings_for([task], session.settings)
         check_tasks(loader := Loader(session, [task], graph))
-        result = lazy.streaming.stream(task, loader) if streamed else compute(task, loader)
+        result = streaming.stream(task, loader) if streamed else compute(task, loader)
         with session.progress.phase("write", "Making the result"):
             remarks = write(task, result, loader) if output.output and not streamed else []
             table = kind.convert(session, result)
@@ -94,15 +95,15 @@ def load(data: Any, keywords: dict[str, Any], kind: Kind | None) -> LoadedGraph:
 class _LibrarySession(Session):
     def start_spark(self) -> Any:
         """For several blocks or a URI. The program's own Spark is used if it has one."""
-        spark = lazy.api_on_spark.running_or_new(self.settings)
-        self.settings = lazy.api_on_spark.settings_of(spark)
-        self.enter_context(lazy.api_on_spark.our_python(spark, self.settings))
+        spark = running_or_new(self.settings)
+        self.settings = settings_of(spark)
+        self.enter_context(our_python(spark, self.settings))
         return spark
 
 
 def _session_for(kind: Kind) -> Session:
     if kind.spark:
-        settings = lazy.api_on_spark.settings_of(kind.spark)
+        settings = settings_of(kind.spark)
     else:  # whatever cluster the site's defaults name
         settings = Settings.for_new_session({"spark.master": "local[*]"})
     return _LibrarySession(settings, kind.spark, _log.info, _log.warning)
@@ -113,5 +114,5 @@ def _working(session: Session) -> Iterator[None]:
     session.progress.lap()  # the time since the last call is the caller's
     with progress_in_a_notebook(session), ExitStack() as stack:
         if spark := session.running_spark:
-            stack.enter_context(lazy.api_on_spark.our_python(spark, session.settings))
+            stack.enter_context(our_python(spark, session.settings))
         yield

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import narwhals as nw
 import pyarrow as pa
 
-from tweetgraph import lazy
 from tweetgraph.errors import InputError, UsageError
 from tweetgraph.jobs.task import Given
 from tweetgraph.options import listed
 from tweetgraph.result import Result
 from tweetgraph.session import Session
 from tweetgraph.sources.local_frames import LocalFrame
+lazy from tweetgraph.sinks.spark_frames import result_frame
+lazy from tweetgraph.sources.spark_frames import SparkFrame
 
 
 class Kind(NamedTuple):
@@ -36,7 +37,7 @@ def is_instance(value: object, module: str, name: str) -> bool:
 
 
 def on_spark(spark: Any) -> Kind:
-    return Kind(lazy.spark_results.result_frame, spark)
+    return Kind(result_frame, spark)
 
 
 def as_input(value: Any, name: str) -> tuple[Given, Kind]:
@@ -44,7 +45,7 @@ def as_input(value: Any, name: str) -> tuple[Given, Kind]:
     if nw.dependencies.is_pyspark_dataframe(value) or is_instance(
         value, "pyspark.sql.connect.dataframe", "DataFrame"
     ):
-        return lazy.spark_frames.SparkFrame(name, value), on_spark(value.sparkSession)
+        return SparkFrame(name, value), on_spark(value.sparkSession)
     value = value.collect() if nw.dependencies.is_polars_lazyframe(value) else value
     try:
         frame = nw.from_native(value, eager_only=True, pass_through=True)

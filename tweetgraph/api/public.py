@@ -4,17 +4,16 @@ import inspect
 from collections.abc import Callable
 from dataclasses import fields
 from typing import (
-    TYPE_CHECKING,
     Any,
-    ParamSpec,
     Protocol,
-    TypeVar,
     cast,
     get_args,
     overload,
 )
 
-from tweetgraph import lazy
+lazy from graphframes import GraphFrame
+lazy from pyspark.sql import DataFrame, SparkSession
+
 from tweetgraph.api.calls import call, load, totals
 from tweetgraph.api.kinds import is_instance, on_spark
 from tweetgraph.api.loaded import LoadedGraph
@@ -23,12 +22,8 @@ from tweetgraph.job import GraphFrameLike, Job
 from tweetgraph.jobs import catalog
 from tweetgraph.options import Options
 from tweetgraph.text.read.options import TweetOptions
+lazy from tweetgraph.text import table
 
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
-
-P = ParamSpec("P")
-R = TypeVar("R", covariant=True)
 _ERRORS = ("InputError", "NotConverged", "TooLarge", "TweetgraphError", "UsageError")
 
 
@@ -78,14 +73,14 @@ def _by_name(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> di
     return signature.bind_partial(*args, **known).arguments | kwargs
 
 
-class _Reader(Protocol[P, R]):
+class _Reader[**P, R](Protocol):
     @overload
-    def __call__(self, spark: "SparkSession", data: Any, /, *a: P.args, **k: P.kwargs) -> R: ...
+    def __call__(self, spark: SparkSession, data: Any, /, *a: P.args, **k: P.kwargs) -> R: ...
     @overload
     def __call__(self, data: Any, /, *a: P.args, **k: P.kwargs) -> R: ...
 
 
-def _reader(
+def _reader[**P, R](
     name: str, first: str, options: Callable[P, Options], read: Callable[..., R], doc: str
 ) -> _Reader[P, R]:
     """A function that may take a SparkSession first, and then gives Spark's DataFrames."""
@@ -107,13 +102,13 @@ read_tweets = _reader(
     "read_tweets",
     "paths",
     TweetOptions,
-    lambda *arguments: call(lazy.posts_table.read_tweets, *arguments),
+    lambda *arguments: call(table.read_tweets, *arguments),
     "The table of posts, in order. A SparkSession may come first.",
 )
 
 
-def with_result(graph: GraphFrameLike, result: "DataFrame") -> Any:
+def with_result(graph: GraphFrameLike, result: DataFrame) -> Any:
     """A GraphFrame with the result's columns on its vertices, ready for motif queries."""
     columns = result.drop("name") if "name" in graph.vertices.columns else result
     kept = graph.vertices.drop(*(name for name in columns.columns if name != "id"))
-    return lazy.graphframes.GraphFrame(kept.join(columns, "id", how="left"), graph.edges)
+    return GraphFrame(kept.join(columns, "id", how="left"), graph.edges)

@@ -53,7 +53,7 @@ class _ByContent(_CacheLocator):  # type: ignore[misc]
         self._function, self._py_file = function, function.__code__.co_filename
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], _: str) -> "_ByContent":
+    def from_function(cls, function: Callable[..., Any], _: str) -> _ByContent:
         return cls(function)
 
     def get_cache_path(self) -> str:

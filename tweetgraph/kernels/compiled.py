@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import cache
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -16,14 +16,13 @@ from numpy.typing import NDArray
 from tweetgraph.kernels.cache import cache_for
 from tweetgraph.kernels.intrinsics import copy_bytes, find_byte
 
-Vector: TypeAlias = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
+type Vector = NDArray[Any]
 
 SLACK = 16
 """Spare bytes after a column's last string, so that kernels can read it in whole words."""
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use. Kernels release the GIL, so threads run them side by side.
 
     One that calls the likes of np.cumsum imports SciPy as it loads, which takes 0.1 s.
@@ -34,7 +33,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """For what only kernels call. It compiles sooner, and is cached as a part of them."""
     return cast(Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
 

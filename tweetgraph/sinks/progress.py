@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tweetgraph import lazy
+lazy from IPython.display import DisplayHandle
+
 from tweetgraph.session import Session
 
 _SECONDS_BETWEEN_UPDATES = 1.0
@@ -47,7 +48,7 @@ def progress_in_a_notebook(session: Session) -> Iterator[None]:
     if not hasattr(shell, "kernel"):
         yield
         return
-    handle, is_shown = lazy.notebook.DisplayHandle(), False
+    handle, is_shown = DisplayHandle(), False
 
     def show(text: str) -> None:
         nonlocal is_shown

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tweetgraph import lazy
 from tweetgraph.errors import TweetgraphError, UsageError
 from tweetgraph.scratch import locked, scratch_folder, sync
 from tweetgraph.session import Session
 from tweetgraph.sources.inputs import InputFile, is_uri, local_path
 from tweetgraph.sources.listing import OUR_FOLDER, STANDARD_INPUT
+lazy from tweetgraph.spark.hadoop import HadoopPath
 
 
 def mark_as_ours(folder: Path) -> None:
@@ -25,7 +25,7 @@ def mark_as_ours(folder: Path) -> None:
 
 def open_target(
     session: Session, name: str, inputs: list[InputFile], *, overwrite: bool
-) -> "LocalTarget | RemoteTarget":
+) -> LocalTarget | RemoteTarget:
     target = (RemoteTarget if is_uri(name) else LocalTarget)(session, name, inputs, overwrite)
     target.check()
     return target
@@ -37,7 +37,7 @@ class _Target:
     ) -> None:
         self.session, self.name, self.inputs, self.overwrite = session, name, inputs, overwrite
 
-    def _check_existing(self, path: "Path | lazy.hadoop.HadoopPath", *, holds_input: bool) -> None:
+    def _check_existing(self, path: Path | HadoopPath, *, holds_input: bool) -> None:
         if holds_input:
             raise UsageError(f"{self.name} is or holds an input of this run. Write somewhere else.")
         if path.is_dir() and (foreign := self._foreign_names(path)):
@@ -49,7 +49,7 @@ class _Target:
             raise UsageError(f"{self.name} exists. Pass --overwrite to replace it.")
 
     @staticmethod
-    def _foreign_names(folder: "Path | lazy.hadoop.HadoopPath") -> list[str]:
+    def _foreign_names(folder: Path | HadoopPath) -> list[str]:
         names = os.listdir(folder) if isinstance(folder, Path) else folder.names()  # noqa: PTH208
         marker = next(filter(None, map(OUR_FOLDER.fullmatch, names)), None)
 
@@ -132,8 +132,8 @@ def _exchange(one: Path, other: Path) -> bool:
 
 
 class RemoteTarget(_Target):
-    def _at(self, suffix: str = "") -> "lazy.hadoop.HadoopPath":
-        return lazy.hadoop.HadoopPath(self.session.spark, self.name.rstrip("/") + suffix)
+    def _at(self, suffix: str = "") -> HadoopPath:
+        return HadoopPath(self.session.spark, self.name.rstrip("/") + suffix)
 
     def check(self) -> None:
         path = self._at()

@@ -44,7 +44,7 @@ class Cells:
         self.chunk.note(kind, self.lines[is_bad], reason, advice)
         self.drop(is_bad)
 
-    def with_constants(self, constants: Mapping[str, str | None]) -> "Cells":
+    def with_constants(self, constants: Mapping[str, str | None]) -> Cells:
         for name, value in constants.items():
             scalar = pa.scalar(value, pa.large_string())
             self.columns[name] = pa.chunked_array([pa.repeat(scalar, len(self.lines))])

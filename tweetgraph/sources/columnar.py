@@ -8,8 +8,8 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+lazy from pyarrow.orc import ORCFile
 
-from tweetgraph import lazy
 from tweetgraph.errors import InputError
 from tweetgraph.sources.cells import Cells
 from tweetgraph.sources.chunk import Chunk
@@ -31,7 +31,7 @@ class Footer:
     rows: int
     groups: int
 
-    def selecting(self, choice: Choice) -> "Stored":
+    def selecting(self, choice: Choice) -> Stored:
         positions = tuple(choice.positions.values())
         names = tuple(self.schema.names[at] for at in positions)
         is_nested = not set(names) <= set(self.top_names)
@@ -65,7 +65,7 @@ class Stored:
             rows = rows_per_chunk(stored.num_rows, size)
             batches = file.iter_batches(rows, [group], columns, use_threads=False)
         else:
-            stripe = pa.table(lazy.orc.ORCFile(stream).read_stripe(group, columns))
+            stripe = pa.table(ORCFile(stream).read_stripe(group, columns))
             batches = stripe.to_batches(rows_per_chunk(len(stripe), stripe.nbytes))
         yield from (flattened(pa.table(batch)).select(columns) for batch in batches)
 
@@ -83,7 +83,7 @@ def read_footer(file: InputFile, stream: BinaryIO, signature: bytes) -> Footer |
             schema = parquet.schema.to_arrow_schema()
             return Footer(kind, *_described(schema), parquet.num_rows, parquet.num_row_groups)
         if file.suffix == ".orc" or (signature.startswith(b"ORC") and _ends_as_orc(stream)):
-            stored = lazy.orc.ORCFile(stream)
+            stored = ORCFile(stream)
             return Footer(kind, *_described(stored.schema), stored.nrows, stored.nstripes)
     except pa.ArrowException, OSError, UnicodeError:
         raise InputError(f"{file.name} is not {kind}, or is cut short.") from None

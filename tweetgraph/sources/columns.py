@@ -49,7 +49,7 @@ class Columns:
     @classmethod
     def named(
         cls, source: str, names: Sequence[str], partition: Mapping[str, str | None] | None = None
-    ) -> "Columns":
+    ) -> Columns:
         return cls(source, names, len(names), partition or {})
 
     @cached_property

@@ -2,26 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from tweetgraph.errors import Doubt
 from tweetgraph.sources.head import Head
 from tweetgraph.sources.layout import Layout
 from tweetgraph.sources.options import ReadOptions
 
-Options = TypeVar("Options", bound=ReadOptions)
-SomeLayout = TypeVar("SomeLayout", bound=Layout)
-
 
 @dataclass(frozen=True)
-class Format(Generic[Options, SomeLayout]):
+class Format[Options: ReadOptions, SomeLayout: Layout]:
     name: str
     recognises: Callable[[Head, Options], bool | Doubt]
     """A doubt says that the head fits this format and another too."""
     layout: Callable[[Head, Options], SomeLayout]
 
 
-def detect_layout(
+def detect_layout[Options: ReadOptions, SomeLayout: Layout](
     formats: Sequence[Format[Options, SomeLayout]], head: Head, options: Options
 ) -> SomeLayout:
     """By the stated format, or else by the first that recognises the head. The last takes any."""

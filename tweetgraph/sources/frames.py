@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +26,7 @@ class Selection:
     release: Callable[[], None] = lambda: None
 
     @classmethod
-    def of(cls, tables: list[pa.Table]) -> "Selection":
+    def of(cls, tables: list[pa.Table]) -> Selection:
         return cls(sum(table.nbytes for table in tables), sum(map(len, tables)), tables)
 
     def tables(self, session: Session, workers: Workers) -> Parts[tuple[Key, pa.Table]]:
@@ -64,4 +63,4 @@ class Frame(ABC):
         return Footer(FRAME, self.schema, tuple(self.schema.names), rows=0, groups=0)
 
 
-Input: TypeAlias = Sequence[InputFile] | Frame
+type Input = Sequence[InputFile] | Frame

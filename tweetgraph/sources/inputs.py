@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
 
-from tweetgraph import lazy
+lazy from pyspark import SparkFiles
+
 from tweetgraph.errors import UsageError
 from tweetgraph.session import Session
+lazy from tweetgraph.spark.hadoop import HadoopPath
 
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
 _ROTATION = re.compile(r"[.-]\d[\d_-]{0,19}$")  # as in posts.csv.1
@@ -65,16 +67,16 @@ class InputFile:
     def open(self, session: Session | None = None) -> BinaryIO:
         if self.path is None:
             assert session is not None
-            return lazy.hadoop.HadoopPath(session.spark, self.name).open()
+            return HadoopPath(session.spark, self.name).open()
         if self.is_copy and not Path(self.path).exists():
-            return Path(lazy.pyspark.SparkFiles.get(Path(self.path).name)).open("rb")
+            return Path(SparkFiles.get(Path(self.path).name)).open("rb")
         return open(self.path, "rb")  # noqa: PTH123
 
-    def fetched(self, session: Session) -> "InputFile":
+    def fetched(self, session: Session) -> InputFile:
         if self.path is not None:
             return self
         copy = scratch_file(session)
-        lazy.hadoop.HadoopPath(session.spark, self.name).download(copy)
+        HadoopPath(session.spark, self.name).download(copy)
         return replace(self, path=str(copy), is_copy=True)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import pyarrow.json as arrow_json
 
-from tweetgraph import lazy
 from tweetgraph.kernels.compiled import Vector, byte_vector, kernel
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.faults import Kind
@@ -60,10 +60,10 @@ def uniform_records(chunk: Chunk, schema: pa.Schema) -> pa.Table | None:
     has_long_lines = np.diff(chunk.offsets).max(initial=0) > MAX_DEPTH
     if has_long_lines and _is_too_deep(byte_vector(chunk.data)):
         return None
-    reading = lazy.arrow_json.ReadOptions(use_threads=False, block_size=len(chunk.data) + 1)
-    parsing = lazy.arrow_json.ParseOptions(schema, unexpected_field_behavior="ignore")
+    reading = arrow_json.ReadOptions(use_threads=False, block_size=len(chunk.data) + 1)
+    parsing = arrow_json.ParseOptions(schema, unexpected_field_behavior="ignore")
     try:
-        table = lazy.arrow_json.read_json(pa.BufferReader(chunk.data), reading, parsing)
+        table = arrow_json.read_json(pa.BufferReader(chunk.data), reading, parsing)
         table.validate(full=True)  # an escape may stand for half a character
     except pa.ArrowInvalid:
         return None

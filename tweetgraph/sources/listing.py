@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote
 
-from tweetgraph import lazy
 from tweetgraph.errors import InputError
 from tweetgraph.session import Session
 from tweetgraph.sources.inputs import InputFile, encoding_named, is_uri, local_path, scratch_file
 from tweetgraph.sources.table_folders import TableFolders
+lazy from tweetgraph.spark.hadoop import HadoopPath
 
 STANDARD_INPUT = "standard input"
 OUR_FOLDER = re.compile(r"\.tweetgraph-(?:(\d+)-parts|manifest\.json)")
@@ -124,7 +124,7 @@ def _partition(name: str) -> tuple[tuple[str, str | None], ...]:
 
 def entries_of(session: Session, name: str) -> Iterator[Entry]:
     if is_uri(name):
-        for uri, below, size in lazy.hadoop.HadoopPath(session.spark, name).files():
+        for uri, below, size in HadoopPath(session.spark, name).files():
             yield Entry(uri, below, size, uri)
     elif os.path.lexists(path := local_path(name)):
         yield from entries_below(path) if path.is_dir() else [_entry(str(path), "")]

@@ -4,12 +4,11 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
-from typing import Any, Generic, TypeAlias, TypeVar
+from functools import partial, reduce
+from typing import Any
 
 import pyarrow as pa
 
-from tweetgraph import lazy
 from tweetgraph.errors import InputError
 from tweetgraph.session import Session
 from tweetgraph.sources.frames import Frame, Selection
@@ -26,20 +25,19 @@ from tweetgraph.sources.splits import (
     run_task,
 )
 from tweetgraph.workers.parts import Key, Parts, Workers
+lazy from tweetgraph.sources.spark_readers import is_readable_by_spark, spark_pieces
 
-T = TypeVar("T")
-U = TypeVar("U")
-Reader: TypeAlias = Callable[[Digest[Any], set[Key] | None], Parts[Piece[Any]]]
+type Reader = Callable[[Digest[Any], set[Key] | None], Parts[Piece[Any]]]
 """Gives the same pieces each time: all of them, or at least those with these keys."""
 _WORKING_BYTES_PER_BYTE = 32  # the most that parsing and digesting a chunk take at once
 
 
 @dataclass
-class Scan(Ledger, Generic[T]):
+class Scan[T](Ledger):
     pieces: Parts[Piece[T]]
     reader: Reader
 
-    def again(self, digest: Digest[U], keys: Collection[Key]) -> Parts[tuple[Key, U]]:
+    def again[U](self, digest: Digest[U], keys: Collection[Key]) -> Parts[tuple[Key, U]]:
         """Read these pieces a second time, for another digest."""
         wanted = set(keys)
         pieces = self.reader(
@@ -52,7 +50,7 @@ class Scan(Ledger, Generic[T]):
         return self.pieces.flat_map(_value)
 
 
-def _value(piece: Piece[T]) -> list[tuple[Key, T]]:
+def _value[T](piece: Piece[T]) -> list[tuple[Key, T]]:
     if piece.report.error:
         raise InputError(piece.report.error)
     return [] if piece.value is None else [(piece.report.key, piece.value)]
@@ -65,7 +63,7 @@ class Outgrown(Exception):
         self.rows, self.need = rows, need
 
 
-def within(room: float, need_of: Callable[[pa.Table], float], digest: Digest[T]) -> Digest[T]:
+def within[T](room: float, need_of: Callable[[pa.Table], float], digest: Digest[T]) -> Digest[T]:
     """A digest for threads, which raises Outgrown once the tables so far need more than `room`."""
     lock, rows, need = threading.Lock(), 0, 0.0
 
@@ -91,7 +89,7 @@ class FrameSource(Source):
     selection: Selection
 
 
-def scan(
+def scan[T](
     session: Session,
     workers: Workers,
     sources: list[Source],
@@ -130,7 +128,7 @@ def _frame_reader(
 ) -> Reader:
     tables, source = frame.selection.tables(session, workers), Source(frame.file, frame.layout)
 
-    def parsed(item: tuple[Key, pa.Table], digest: Digest[T]) -> Iterator[Piece[T]]:
+    def parsed[T](item: tuple[Key, pa.Table], digest: Digest[T]) -> Iterator[Piece[T]]:
         (_, partition, position), table = item
         split = Split(number, source, partition << 32 | position, None, 0)
         return parse_split(split, iter([table]), digest, skip)
@@ -159,8 +157,8 @@ def _file_reader(
 
     are_uris = sources and all(source.file.path is None for source in sources)
     may_stay = are_uris and not in_process and not read_whole
-    if may_stay and all(map(lazy.spark_readers.is_readable_by_spark, sources)):
-        return lambda digest, _: lazy.spark_readers.pieces(session, files, digest, skip)
+    if may_stay and all(map(is_readable_by_spark, sources)):
+        return partial(spark_pieces, session, files, skip)
 
     tasks: list[list[Split]] = []
     room = 0
@@ -176,7 +174,7 @@ def _file_reader(
             tasks[-1].append(split)
             room -= split.size
 
-    def pieces(digest: Digest[T], keys: set[Key] | None) -> Parts[Piece[T]]:
+    def pieces[T](digest: Digest[T], keys: set[Key] | None) -> Parts[Piece[T]]:
         starts = {key[:2] for key in keys or ()}
         chosen = [t for t in tasks if not keys or any((s.number, s.start) in starts for s in t)]
         return workers.spread(chosen).flat_map(lambda t: run_task(t, chunk_bytes, digest, skip))

@@ -6,7 +6,6 @@ Files that Spark would misread or pass over take the slower way: a copy made by 
 import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from typing import TypeVar
 from urllib.parse import unquote
 
 import numpy as np
@@ -21,8 +20,6 @@ from tweetgraph.spark.sql_types import quoted, spark_type
 from tweetgraph.workers.executors import SparkParts
 from tweetgraph.workers.parts import Parts
 
-T = TypeVar("T")
-
 
 def is_readable_by_spark(source: Source) -> bool:
     file, layout = source.file, source.layout
@@ -36,8 +33,8 @@ def is_readable_by_spark(source: Source) -> bool:
     return has_usual_name and is_unpackable and is_lines and layout.start.offset < 1 << 16
 
 
-def pieces(
-    session: Session, sources: dict[int, Source], digest: Digest[T], skip: bool
+def spark_pieces[T](
+    session: Session, sources: dict[int, Source], skip: bool, digest: Digest[T], _keys: object
 ) -> Parts[Piece[T]]:
     numbers = {source.file.name: number for number, source in sources.items()}
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
-from typing import Generic, TypeAlias, TypeVar
 
 import pyarrow as pa
 
@@ -19,8 +18,7 @@ from tweetgraph.sources.layout import CHUNK_BYTES, Document, Layout
 from tweetgraph.sources.streams import LineTooLong, line_starts, read_blocks, whole_lines
 from tweetgraph.workers.parts import Key
 
-T = TypeVar("T")
-Digest: TypeAlias = Callable[[Key, pa.Table], T]
+type Digest[T] = Callable[[Key, pa.Table], T]
 
 SMALL_FILE_BYTES = 64 << 10
 
@@ -59,7 +57,7 @@ class Report:
         is_bad = Kind.BAD in self.findings and not skip
         return bool(self.error) or Kind.FATAL in self.findings or is_bad
 
-    def extend(self, later: "Report") -> None:
+    def extend(self, later: Report) -> None:
         for kind, found in later.findings.items():
             first = replace(found, line=self.lines + found.line, count=0)
             self.findings.setdefault(kind, first).count += found.count
@@ -69,7 +67,7 @@ class Report:
 
 
 @dataclass
-class Piece(Generic[T]):
+class Piece[T]:
     report: Report
     value: T | None = None
 
@@ -87,7 +85,7 @@ def plan_splits(number: int, source: Source, split_bytes: int, *, whole: bool) -
     return [Split(number, source, s, None if e == file.size else e, e - s) for s, e in ranges]
 
 
-def run_task(
+def run_task[T](
     splits: list[Split], chunk_bytes: int, digest: Digest[T], skip: bool
 ) -> Iterator[Piece[T]]:
     for layout, group in groupby(splits, _layout_if_small):
@@ -107,7 +105,7 @@ def _layout_if_small(split: Split) -> Layout | None:
     return layout if is_whole and is_lines and is_small else None
 
 
-def _parse_as_one(splits: list[Split], digest: Digest[T]) -> Piece[T] | None:
+def _parse_as_one[T](splits: list[Split], digest: Digest[T]) -> Piece[T] | None:
     """A chunk costs more to set up than a small file does to parse, so such files share one.
 
     None if it holds anything to report, whose file and line only the slow way can tell.
@@ -156,14 +154,14 @@ def _whole_document(file: InputFile, document: Document, blocks: Iterable[bytes]
     return bytes(content)
 
 
-def digested(key: Key, chunk: Chunk, table: pa.Table, digest: Digest[T]) -> Piece[T]:
+def digested[T](key: Key, chunk: Chunk, table: pa.Table, digest: Digest[T]) -> Piece[T]:
     sizes = chunk.line_count, len(table), table.get_total_buffer_size()
     return Piece(
         Report(key, *sizes, chunk.findings, chunk.left_out, chunk.counts), digest(key, table)
     )
 
 
-def parse_split(
+def parse_split[T](
     split: Split, contents: Iterator[bytes | pa.Table], digest: Digest[T], skip: bool
 ) -> Iterator[Piece[T]]:
     """Parse and digest each chunk, and stop at the first fault that will stop the job."""

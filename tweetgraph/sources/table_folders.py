@@ -13,11 +13,13 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+lazy from deltalake import DeltaTable
+lazy from deltalake.exceptions import DeltaError
 
-from tweetgraph import lazy
 from tweetgraph.errors import InputError
 from tweetgraph.session import Session
 from tweetgraph.sources.inputs import InputFile, is_uri, scratch_file
+lazy from tweetgraph.spark.hadoop import HadoopPath
 
 _DELTA_LOG, _SINK_LOG = "_delta_log", "_spark_metadata"
 _OTHER_FORMATS = {
@@ -109,7 +111,7 @@ class TableFolders:
         """The folder, or a copy if it is a URI, so that only Spark ever reaches for one."""
         if not is_uri(folder):
             return Path(folder) if Path(folder).is_dir() else None
-        if not (path := lazy.hadoop.HadoopPath(self._session.spark, folder)).is_dir():
+        if not (path := HadoopPath(self._session.spark, folder)).is_dir():
             return None
         copy = scratch_file(self._session).with_suffix(".d") / PurePosixPath(folder).name
         copy.parent.mkdir()
@@ -124,7 +126,7 @@ class TableFolders:
             with pq.ParquetWriter(copy, batches.schema) as writer:
                 for batch in batches:
                     writer.write_batch(batch)
-        except (lazy.deltalake.exceptions.DeltaError, pa.ArrowException) as error:
+        except (DeltaError, pa.ArrowException) as error:
             raise _unreadable(folder, error) from None
         return InputFile(folder or ".", copy.stat().st_size, encoding, str(copy), is_copy=True)
 
@@ -138,10 +140,10 @@ def _unreadable(folder: str, error: Exception) -> InputError:
     return InputError(f"{folder or '.'} is a table whose log cannot be read: {reason}")
 
 
-def _open_delta(folder: str, path: Path) -> "lazy.deltalake.DeltaTable":
+def _open_delta(folder: str, path: Path) -> DeltaTable:
     try:
-        return lazy.deltalake.DeltaTable(path.resolve().as_uri())
-    except (lazy.deltalake.exceptions.DeltaError, OSError) as error:
+        return DeltaTable(path.resolve().as_uri())
+    except (DeltaError, OSError) as error:
         raise _unreadable(folder, error) from None
 
 

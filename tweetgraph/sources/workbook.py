@@ -6,7 +6,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import BinaryIO
 
-from tweetgraph import lazy
+lazy from python_calamine import CalamineError, CalamineWorkbook
+
 from tweetgraph.errors import Doubt, InputError
 from tweetgraph.session import Session
 from tweetgraph.sources.columns import plain_name
@@ -34,13 +35,13 @@ def sheet_as_csv(
     copy = scratch_file(session)
     try:
         with file.fetched(session).open() as stream:
-            workbook = lazy.calamine.CalamineWorkbook.from_filelike(stream)
+            workbook = CalamineWorkbook.from_filelike(stream)
         name = _choose_sheet(file, workbook, stated, usual)
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         with copy.open("w", encoding="utf-8", newline="") as text:
             rows = sheet.iter_rows() if sheet.height else []
             csv.writer(text, lineterminator="\r\n").writerows(map(_as_text, row) for row in rows)
-    except lazy.calamine.CalamineError as error:
+    except CalamineError as error:
         raise InputError(f"{file.name} cannot be read as a workbook: {error}.") from None
     size = copy.stat().st_size
     return replace(file, size=size, encoding="utf-8", path=str(copy), is_copy=True), name
@@ -48,7 +49,7 @@ def sheet_as_csv(
 
 def _choose_sheet(
     file: InputFile,
-    workbook: "lazy.calamine.CalamineWorkbook",
+    workbook: CalamineWorkbook,
     stated: str | None,
     usual: Collection[str],
 ) -> str:

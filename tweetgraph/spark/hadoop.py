@@ -20,7 +20,7 @@ class HadoopPath:
         self._system = self._path.getFileSystem(spark._jsparkSession.sessionState().newHadoopConf())
         self.uri: str = self._system.makeQualified(self._path).toString()
 
-    def __truediv__(self, name: str) -> "HadoopPath":
+    def __truediv__(self, name: str) -> HadoopPath:
         return HadoopPath(self.spark, f"{self.uri}/{name}")
 
     def exists(self) -> bool:
@@ -58,7 +58,7 @@ class HadoopPath:
     def upload(self, path: Path) -> None:
         self._system.copyFromLocalFile(self._package.Path(str(path)), self._path)
 
-    def rename(self, target: "HadoopPath") -> None:
+    def rename(self, target: HadoopPath) -> None:
         if not self._system.rename(self._path, target._path):
             raise OSError(f"{self.uri} could not be renamed to {target.uri}")
 

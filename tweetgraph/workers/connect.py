@@ -4,15 +4,13 @@ Connect has no RDDs and no broadcast. So Spark only schedules and retries the ta
 is kept, shuffled or shared lies in a folder that the client and the executors both reach.
 """
 
-from __future__ import annotations
-
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from pyspark.errors import PySparkException
@@ -26,8 +24,6 @@ from tweetgraph.workers.parts import Partition, Parts, Shared, Workers, mapped
 from tweetgraph.workers.shared_folder import Saved, SharedFolder
 
 __all__ = ["ConnectExecutors", "SharedFolder"]
-T = TypeVar("T")
-U = TypeVar("U")
 _has_code: weakref.WeakSet[SparkSession] = weakref.WeakSet()
 
 
@@ -53,7 +49,7 @@ class ConnectExecutors(Workers):
         """A range has a partition for each of the cluster's cores."""
         return self.spark.range(1 << 16).selectExpr("spark_partition_id()").distinct().count()
 
-    def run(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
+    def run[T](self, tasks: Sequence[Callable[[], T]]) -> list[T]:
         """A Spark task for each. Their results must be small."""
 
         def work(tables: Iterator[pa.Table]) -> Iterator[T]:
@@ -65,11 +61,11 @@ class ConnectExecutors(Workers):
         finally:
             self.folder.discard(saved)
 
-    def spread(self, items: Sequence[T]) -> Parts[T]:
+    def spread[T](self, items: Sequence[T]) -> Parts[T]:
         return _ConnectParts(self, [partial(iter, [item]) for item in items])
 
     @contextmanager
-    def share(self, value: T) -> Iterator[Shared[T]]:
+    def share[T](self, value: T) -> Iterator[Shared[T]]:
         saved = self.folder.save([value])
         try:
             yield _SharedValue(*saved)
@@ -119,13 +115,13 @@ def _route(folder: SharedFolder, partition: Partition[tuple[int, Any]]) -> dict[
     return dict(zip(shares, folder.save(shares.values()), strict=True))
 
 
-class _ConnectParts(Parts[T]):
+class _ConnectParts[T](Parts[T]):
     def __init__(
         self, executors: ConnectExecutors, partitions: list[Partition[T]], *files: _Files
     ) -> None:
         self._executors, self._partitions, self._files = executors, partitions, files
 
-    def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> Parts[U]:
+    def map_partitions[U](self, function: Callable[[Iterator[T]], Iterable[U]]) -> Parts[U]:
         return _ConnectParts(self._executors, mapped(function, self._partitions), *self._files)
 
     def _computed(self, partitions: list[Partition[T]]) -> _ConnectParts[T]:
@@ -147,7 +143,7 @@ class _ConnectParts(Parts[T]):
             for partition in computed._partitions:
                 yield from partition()
 
-    def shuffle(self: Parts[tuple[int, U]], count: int) -> Parts[list[U]]:
+    def shuffle[U](self: Parts[tuple[int, U]], count: int) -> Parts[list[U]]:
         assert isinstance(self, _ConnectParts)
         executors, folder = self._executors, self._executors.folder
         sent = executors.run([partial(_route, folder, each) for each in self._partitions])

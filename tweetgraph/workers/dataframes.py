@@ -5,7 +5,6 @@ import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import TypeVar
 
 import pyarrow as pa
 from pyspark import cloudpickle
@@ -13,7 +12,6 @@ from pyspark.sql import DataFrame, SparkSession
 
 from tweetgraph.spark.sql_types import spark_schema
 
-T = TypeVar("T")
 ITEMS = "item binary"
 _TABLE_BYTES = 8 << 20
 
@@ -66,7 +64,9 @@ def end_task() -> None:
     _freeze(len(sys.modules))
 
 
-def pickled(frame: DataFrame, function: Callable[[Iterator[pa.Table]], Iterable[T]]) -> DataFrame:
+def pickled[T](
+    frame: DataFrame, function: Callable[[Iterator[pa.Table]], Iterable[T]]
+) -> DataFrame:
     """A row for each item that `function` makes of a partition's tables."""
     names = frame.columns
 
@@ -79,7 +79,7 @@ def pickled(frame: DataFrame, function: Callable[[Iterator[pa.Table]], Iterable[
     return frame.toDF(*(f"c{at}" for at in range(len(names)))).mapInArrow(task, ITEMS)
 
 
-def collect_items(
+def collect_items[T](
     frame: DataFrame, function: Callable[[Iterator[pa.Table]], Iterable[T]]
 ) -> list[T]:
     return [pickle.loads(row.item) for row in pickled(frame, function).collect()]

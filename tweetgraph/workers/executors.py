@@ -1,13 +1,10 @@
 """Classic Spark's executors as workers: Parts over an RDD, which Spark retries and recovers."""
 
-from __future__ import annotations
-
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import pyarrow as pa
 from pyspark import RDD, SparkContext, StorageLevel
@@ -18,9 +15,6 @@ from tweetgraph.spark.launch import CODE_ARCHIVE, write_code_archive
 from tweetgraph.workers.dataframes import ITEMS, decoded, encoded, end_task, pickled
 from tweetgraph.workers.parts import Parts, Shared, Workers
 from tweetgraph.workers.shared_folder import SharedFolder
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 
 class Executors(Workers):
@@ -37,11 +31,11 @@ class Executors(Workers):
         if not settings.is_local:
             _ship_code(context)
 
-    def spread(self, items: Sequence[T]) -> SparkParts[T]:
+    def spread[T](self, items: Sequence[T]) -> SparkParts[T]:
         return SparkParts(self, self.context.parallelize(items, max(1, len(items))))
 
     @contextmanager
-    def share(self, value: T) -> Iterator[Shared[T]]:
+    def share[T](self, value: T) -> Iterator[Shared[T]]:
         broadcast = self.context.broadcast(value)
         try:
             yield broadcast
@@ -52,7 +46,7 @@ class Executors(Workers):
     def add_file(self, path: str) -> None:
         self.context.addFile(path)
 
-    def from_frame(
+    def from_frame[T](
         self, frame: DataFrame, function: Callable[[Iterator[pa.Table]], Iterable[T]]
     ) -> SparkParts[T]:
         """What `function` makes of each partition's tables."""
@@ -71,12 +65,12 @@ def _ship_code(context: SparkContext) -> None:
         context.addPyFile(str(write_code_archive(folder)))
 
 
-class SparkParts(Parts[T]):
+class SparkParts[T](Parts[T]):
     def __init__(self, executors: Executors, rdd: RDD[T]) -> None:
         self.executors = executors
         self.rdd = rdd
 
-    def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> SparkParts[U]:
+    def map_partitions[U](self, function: Callable[[Iterator[T]], Iterable[U]]) -> SparkParts[U]:
         def task(items: Iterable[T]) -> Iterator[U]:
             yield from function(iter(items))
             end_task()
@@ -105,7 +99,7 @@ class SparkParts(Parts[T]):
         for first in partitions[::wave]:
             yield from context.runJob(self.rdd, iter, list(partitions[first : first + wave]))
 
-    def shuffle(self: Parts[tuple[int, U]], count: int) -> SparkParts[list[U]]:
+    def shuffle[U](self: Parts[tuple[int, U]], count: int) -> SparkParts[list[U]]:
         assert isinstance(self, SparkParts)
         routed = self.rdd.partitionBy(count, int)
         return SparkParts(self.executors, routed.mapPartitions(lambda got: [[v for _, v in got]]))

@@ -3,43 +3,40 @@
 Threads or Spark's executors run them, and no reader or algorithm knows which it has.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import Generic, Protocol, TypeAlias, TypeVar
+from typing import Protocol
 
-T = TypeVar("T")
-U = TypeVar("U")
-T_co = TypeVar("T_co", covariant=True)
-Key: TypeAlias = tuple[int, int, int]
+type Key = tuple[int, int, int]
 """An item's place in the input: its file, its split's start, and its number in the split."""
-Partition: TypeAlias = Callable[[], Iterable[T]]
+type Partition[T] = Callable[[], Iterable[T]]
 """Computes its items when it is called."""
 
 
-def mapped(
+def mapped[T, U](
     function: Callable[[Iterator[T]], Iterable[U]], partitions: list[Partition[T]]
 ) -> list[Partition[U]]:
     return [partial(_apply, function, partition) for partition in partitions]
 
 
-def _apply(function: Callable[[Iterator[T]], Iterable[U]], partition: Partition[T]) -> Iterable[U]:
+def _apply[T, U](
+    function: Callable[[Iterator[T]], Iterable[U]], partition: Partition[T]
+) -> Iterable[U]:
     return function(iter(partition()))
 
 
-class Shared(Protocol[T_co]):
+class Shared[T](Protocol):
     @property
-    def value(self) -> T_co: ...
+    def value(self) -> T: ...
 
 
-class Parts(ABC, Generic[T]):
+class Parts[T](ABC):
     """Ordered partitions of items. Maps are lazy; `stream` and `collect` run them."""
 
     @abstractmethod
-    def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> Parts[U]: ...
+    def map_partitions[U](self, function: Callable[[Iterator[T]], Iterable[U]]) -> Parts[U]: ...
 
     @abstractmethod
     def keep(self) -> Parts[T]:
@@ -53,17 +50,17 @@ class Parts(ABC, Generic[T]):
         """Yield the items in order, a few partitions at a time. `size` is their bytes, if known."""
 
     @abstractmethod
-    def shuffle(self: Parts[tuple[int, U]], count: int) -> Parts[list[U]]:
+    def shuffle[U](self: Parts[tuple[int, U]], count: int) -> Parts[list[U]]:
         """Send each (number, value) to that partition, which becomes one list in no set order."""
 
     @abstractmethod
     def union(self, other: Parts[T]) -> Parts[T]:
         """These partitions, then those of the same workers."""
 
-    def map(self, function: Callable[[T], U]) -> Parts[U]:
+    def map[U](self, function: Callable[[T], U]) -> Parts[U]:
         return self.map_partitions(lambda items: map(function, items))
 
-    def flat_map(self, function: Callable[[T], Iterable[U]]) -> Parts[U]:
+    def flat_map[U](self, function: Callable[[T], Iterable[U]]) -> Parts[U]:
         return self.map_partitions(lambda items: (out for item in items for out in function(item)))
 
     def collect(self) -> list[T]:
@@ -76,9 +73,9 @@ class Workers(ABC):
     """Whether items pass between them and the driver without a copy."""
 
     @abstractmethod
-    def spread(self, items: Sequence[T]) -> Parts[T]:
+    def spread[T](self, items: Sequence[T]) -> Parts[T]:
         """One partition for each item."""
 
     @abstractmethod
-    def share(self, value: T) -> AbstractContextManager[Shared[T]]:
+    def share[T](self, value: T) -> AbstractContextManager[Shared[T]]:
         """Send a large read-only value to every worker once."""

@@ -6,16 +6,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from tweetgraph.workers.parts import Partition, Parts, Shared, Workers, mapped
 
-T = TypeVar("T")
-U = TypeVar("U")
-
 
 @dataclass(frozen=True)
-class _Held(Generic[T]):
+class _Held[T]:
     value: T
 
 
@@ -29,22 +26,22 @@ class Threads(Workers):
         self.pool = ThreadPoolExecutor(count)
         self.finished = self.started = 0  # partitions of the step in hand, for progress
 
-    def spread(self, items: Sequence[T]) -> Parts[T]:
+    def spread[T](self, items: Sequence[T]) -> Parts[T]:
         return _ThreadParts(self, [partial(iter, [item]) for item in items])
 
-    def share(self, value: T) -> AbstractContextManager[Shared[T]]:
+    def share[T](self, value: T) -> AbstractContextManager[Shared[T]]:
         return nullcontext(_Held(value))
 
     def close(self) -> None:
         self.pool.shutdown(wait=False, cancel_futures=True)
 
 
-class _ThreadParts(Parts[T]):
+class _ThreadParts[T](Parts[T]):
     def __init__(self, threads: Threads, partitions: list[Partition[T]]) -> None:
         self._threads = threads
         self._partitions = partitions
 
-    def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> Parts[U]:
+    def map_partitions[U](self, function: Callable[[Iterator[T]], Iterable[U]]) -> Parts[U]:
         return _ThreadParts(self._threads, mapped(function, self._partitions))
 
     def keep(self) -> Parts[T]:
@@ -74,7 +71,7 @@ class _ThreadParts(Parts[T]):
             yield from running.popleft().result()
         threads.started = 0
 
-    def shuffle(self: Parts[tuple[int, U]], count: int) -> Parts[list[U]]:
+    def shuffle[U](self: Parts[tuple[int, U]], count: int) -> Parts[list[U]]:
         assert isinstance(self, _ThreadParts)
         received: list[list[Any]] = [[] for _ in range(count)]
         for number, value in self.stream():

@@ -69,6 +69,16 @@ def test_shipped_code_compiles_once_in_a_private_folder(tmp_path):
     assert not is_cached("third")
 
 
+def test_shipped_code_packs_itself_to_the_same_bytes(tmp_path):
+    """In cluster mode the driver runs from an archive, which YARN has given the executors too."""
+    shipped, again = write_code_archive(tmp_path), tmp_path / "again"
+    again.mkdir()
+    script = "import pathlib, tweetgraph.spark.launch as s; s.write_code_archive(pathlib.Path())"
+    environment = os.environ | {"PYTHONPATH": str(shipped)}
+    subprocess.run([sys.executable, "-Pc", script], cwd=again, env=environment, check=True)
+    assert (again / shipped.name).read_bytes() == shipped.read_bytes()
+
+
 def test_a_kernel_is_compiled_again_when_shared_code_changes(tmp_path):
     shared = tmp_path / "tweetgraph" / "kernels"
     shutil.copytree(Path(compiled.__file__).parent, shared, ignore=lambda *_: ["__pycache__"])

@@ -18,8 +18,8 @@ LAUNCHER = "TWEETGRAPH_LAUNCHER"
 
 def main() -> NoReturn:
     started = time.perf_counter()
-    settings = _attach(os.environ[LAUNCHER]) if LAUNCHER in os.environ else _submitted_settings()
-    exit_after(lambda: run(sys.argv[1:], settings, started))
+    settings = _attach(os.environ[LAUNCHER]) if LAUNCHER in os.environ else None
+    exit_after(lambda: run(sys.argv[1:], settings or _submitted_settings(), started))
 
 
 def _attach(address: str) -> dict[str, str]:

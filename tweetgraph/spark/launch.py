@@ -47,16 +47,17 @@ def executor_python(settings: Settings) -> str:
 
 
 def write_code_archive(folder: Path) -> Path:
+    """With no dates and in one order, since Spark refuses other bytes under a name that it has."""
+
     def entries(item: Traversable, name: str) -> Iterator[tuple[str, Traversable]]:
         if item.is_file():
             yield name, item
         elif item.name != "__pycache__":
-            for child in item.iterdir():
+            for child in sorted(item.iterdir(), key=lambda child: child.name):
                 yield from entries(child, f"{name}/{child.name}")
 
     with zipfile.ZipFile(folder / CODE_ARCHIVE, "w") as archive:
         for name, item in entries(files("tweetgraph"), "tweetgraph"):
-            # With no date, since Spark Connect refuses other bytes under a name that it has.
             archive.writestr(zipfile.ZipInfo(name), item.read_bytes())
     return folder / CODE_ARCHIVE
 

@@ -1,10 +1,13 @@
 BIN := .venv/bin
 SHELL := bash
 
-.PHONY: test test-all test-kernels lint docs bench lock dev
+.PHONY: test test-slow test-all test-kernels lint docs bench lock dev
 
 test: dev
-	$(BIN)/pytest -m "not exhaustive"
+	$(BIN)/pytest -m "not slow and not exhaustive"
+
+test-slow: dev
+	$(BIN)/pytest -m slow
 
 # Adds the whole shared suite on the GraphFrames engine.
 test-all: dev

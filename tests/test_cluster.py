@@ -17,7 +17,7 @@ import pytest
 from tests.support import COMMAND, EXAMPLES, ROOT, free_port, wait_until, write
 
 SUBMIT = str(ROOT / "spark-submit.sh")
-SLOW = pytest.mark.exhaustive
+EXHAUSTIVE = pytest.mark.exhaustive
 FOLLOWS, TWEETS = EXAMPLES / "follows.txt", EXAMPLES / "tweets.csv"
 ENVIRONMENT = os.environ | {"TWEETGRAPH_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
 
@@ -150,8 +150,8 @@ def test_a_cluster_gives_the_laptops_answers(tweetgraph, cluster):
     ("engine", "rounds"),
     # With no memory in the driver, the executors read even a small file.
     [
-        ("--blocks 4", 80),
-        pytest.param("--engine graphframes --conf spark.tweetgraph.memory=1", 12, marks=SLOW),
+        pytest.param("--blocks 4", 80, marks=pytest.mark.slow),
+        pytest.param("--engine graphframes --conf spark.tweetgraph.memory=1", 12, marks=EXHAUSTIVE),
     ],
     indirect=["engine"],
 )
@@ -183,7 +183,7 @@ def test_spark_submit_runs_locally_and_passes_on_the_status(tweetgraph):
     assert done.stderr.endswith("Error: There is no user nobody in the graph.\n")
 
 
-@pytest.mark.parametrize("program", [pytest.param(COMMAND, marks=SLOW), SUBMIT])
+@pytest.mark.parametrize("program", [pytest.param(COMMAND, marks=EXHAUSTIVE), SUBMIT])
 def test_a_local_run_stays_on_loopback_and_ctrl_c_leaves_nothing(
     tweetgraph, tmp_path_factory, program
 ):

@@ -45,6 +45,7 @@ def test_both_engines_run_when_installed(tweetgraph, graphframes_jar, source):
     assert (site / "tweetgraph/jobs/report/template.html").exists()
 
 
+@pytest.mark.slow
 def test_the_first_run_says_that_it_compiles_and_precompiling_leaves_nothing(
     tweetgraph, monkeypatch, tmp_path
 ):

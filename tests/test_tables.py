@@ -128,6 +128,7 @@ assert spark.sql("SELECT * FROM f VERSION AS OF 0").count() == 3
 """
 
 
+@pytest.mark.slow
 def test_a_delta_table_is_read_by_its_log_and_keeps_its_history(tweetgraph, monkeypatch):
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     done = subprocess.run([sys.executable, "-c", DELTA], capture_output=True, text=True)

@@ -6,7 +6,7 @@ from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
+lazy import pyarrow.parquet as pq
 
 from tweetgraph.kernels.compiled import holding_any, joined, unpack_strings
 from tweetgraph.sources.options import FORMULA

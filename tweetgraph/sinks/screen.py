@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import pyarrow as pa
 from rich import box
 from rich.console import Console
-from rich.live import Live
-from rich.table import Table
 from rich.text import Text
+lazy from rich.live import Live
+lazy from rich.table import Table
 
 from tweetgraph.errors import TweetgraphError
 from tweetgraph.redaction import redacted

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
+lazy import pyarrow.parquet as pq
 lazy from pyarrow.orc import ORCFile
 
 from tweetgraph.errors import InputError

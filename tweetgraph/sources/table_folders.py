@@ -12,7 +12,7 @@ from posixpath import dirname
 from urllib.parse import unquote
 
 import pyarrow as pa
-import pyarrow.parquet as pq
+lazy import pyarrow.parquet as pq
 lazy from deltalake import DeltaTable
 lazy from deltalake.exceptions import DeltaError
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import select
 import signal
 import subprocess
 import tempfile
@@ -12,6 +11,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import psutil
@@ -42,10 +42,13 @@ def measure(command: list[str], cap: float) -> dict[str, Any]:
             stdout=out,
             stderr=subprocess.STDOUT,
         )
-        exited = os.pidfd_open(process.pid)
+        # Popen.wait with a timeout may poll, and see the end late.
+        waiter = Thread(target=os.waitid, args=(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT))
+        waiter.start()
         try:
             for look in count(1):
-                if select.select([exited], [], [], 0.05)[0]:
+                waiter.join(0.05)
+                if not waiter.is_alive():
                     break
                 peak = max(peak, _own_peak(process.pid))
                 with suppress(psutil.Error):
@@ -55,10 +58,10 @@ def measure(command: list[str], cap: float) -> dict[str, Any]:
                     break
             wall = time.perf_counter() - began
         finally:
-            os.close(exited)
             for member in _tree(process.pid):
                 with suppress(psutil.Error):
                     member.send_signal(signal.SIGKILL)
+        waiter.join()
         status = process.wait()
         out.seek(0)
         lines = out.read().splitlines()

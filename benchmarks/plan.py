@@ -41,7 +41,7 @@ EVERY_JOB = [
 FRAMES = ("Polars frame", "Spark frame", "Connect frame")
 MANY_BLOCKS = {"degrees": "64 blocks", "components": "64 blocks", "triangles": "16 blocks"}
 ON_GRAPHFRAMES = [(TWITTER, "pagerank"), (TWITTER, "triangles"), ("circles.txt", "degrees")]
-_CAPS = {"igraph": 60, "NetworKit": 60, "GraphX": 120, "GraphFrames": 60}
+_CAPS = {"igraph": 120, "NetworKit": 120, "GraphX": 120, "GraphFrames": 60}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Options, each declared once as a dataclass field with its type, default and help.
 
 The command line, run files and the library all fill in the same classes, so a value is converted
-and refused in the same way whichever way it came.
+and refused in the same way whichever way it came. An alias in a field's annotation must be a
+plain assignment, since `get_args` does not see through a `type` statement.
 """
 
 from collections.abc import Collection, Iterable, Mapping

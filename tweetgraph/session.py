@@ -17,8 +17,9 @@ from tweetgraph.settings import Settings
 from tweetgraph.workers.parts import Workers
 from tweetgraph.workers.threads import Threads
 lazy from tweetgraph.spark.start import started_spark
-lazy from tweetgraph.workers.connect import ConnectExecutors, SharedFolder
+lazy from tweetgraph.workers.connect import ConnectExecutors
 lazy from tweetgraph.workers.executors import Executors
+lazy from tweetgraph.workers.shared_folder import SharedFolder
 
 PHASES = ("start", "load", "compute", "write")
 

@@ -3,13 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import fields
-from typing import (
-    Any,
-    Protocol,
-    cast,
-    get_args,
-    overload,
-)
+from typing import Any, Protocol, cast, get_args, overload
 
 lazy from graphframes import GraphFrame
 lazy from pyspark.sql import DataFrame, SparkSession

@@ -23,7 +23,6 @@ from tweetgraph.workers.dataframes import collect_items
 from tweetgraph.workers.parts import Partition, Parts, Shared, Workers, mapped
 from tweetgraph.workers.shared_folder import Saved, SharedFolder
 
-__all__ = ["ConnectExecutors", "SharedFolder"]
 _has_code: weakref.WeakSet[SparkSession] = weakref.WeakSet()
 
 

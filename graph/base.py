@@ -50,6 +50,8 @@ class Graph(ABC):
         """Releases what an algorithm keeps for its result."""
         self.files: list[InputFile] = []
         self.name_files: list[InputFile] = []
+        self.packs_once = False
+        """Whether its rows serve one view of one job, and can be freed as they are packed."""
 
     def seen_as(self, undirected: bool, keep_duplicates: bool) -> Self:
         """The same loaded rows under other options. A symmetric file stays undirected."""

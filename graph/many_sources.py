@@ -20,7 +20,7 @@ from tweetgraph.options import Option
 from tweetgraph.result import Totals
 from tweetgraph.workers.parts import Parts, Workers
 
-NEEDS = Needs(whole_graph=56, on_each_executor=32)
+NEEDS = Needs(whole_graph=56, on_each_executor=32, one_view=True)
 _FEWEST_SAMPLES, _MOST_SAMPLES = 256, 4096
 _STEPS_PER_TASK = {True: 2e8, False: 4e9}  # on threads, and on executors
 _TASKS_PER_WORKER = 4

@@ -1,5 +1,6 @@
 """What a failure tells a person, and with --json a scheduler."""
 
+import errno
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -19,10 +20,10 @@ def explained(error: BaseException) -> tuple[str, int] | None:
         return "Interrupted.", INTERRUPTED
     if isinstance(error, TweetgraphError):
         return str(error), error.status
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return "Out of memory. Pass --blocks N or --engine graphframes, or free some.", 1
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}." if error.filename else str(error), 1
-    if isinstance(error, MemoryError):
-        return "Out of memory. Pass --blocks N or --engine graphframes, or free some.", 1
     return None
 
 

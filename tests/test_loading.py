@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import weakref
 from collections import Counter
 
 import numpy as np
@@ -17,7 +18,9 @@ from tests.support import read_back, split_every, write, write_edges
 from tweetgraph.graph import load
 from tweetgraph.graph.blocks import graph, numbering
 from tweetgraph.graph.options import LoadOptions
-from tweetgraph.kernels.compiled import unpack_strings
+from tweetgraph.job import Needs
+from tweetgraph.jobs.failures import explained
+from tweetgraph.kernels.compiled import in_small_pages, unpack_strings
 from tweetgraph.kernels.integer_table import IntegerTable
 from tweetgraph.kernels.integers import parse_integers
 from tweetgraph.session import Session
@@ -160,6 +163,24 @@ def test_a_loaded_graph_does_not_change_with_its_frame():
     ) as loaded:
         weights[:] = 9
         assert tg.dijkstra(loaded, 1)["distance"].to_pylist() == [0, 1, 3]
+
+
+@pytest.mark.parametrize(("jobs", "copies"), [(1, 0), (2, 1)])
+def test_rows_are_freed_as_they_are_packed_unless_another_job_follows(jobs, copies):
+    rows = 100_000
+    path = write_edges([(row % 100, row % 101) for row in range(rows)])
+    with Session(Settings({})) as session:
+        files, needs = find_files(session, [str(path)]).files, [("any", Needs(one_view=True))]
+        loaded = load.load_graph(session, files, [], LoadOptions(), needs * jobs)
+        held = [weakref.ref(edges.src) for edges in loaded.edges.collect()]
+        assert loaded.follows().lengths.sum() == 100 * 101
+        assert sum(len(src()) for src in held if src() is not None) == copies * rows
+
+
+def test_a_mapping_that_the_system_refuses_is_out_of_memory():
+    with pytest.raises(OSError) as refusal:
+        in_small_pages(2**58, np.int64)
+    assert explained(refusal.value) == explained(MemoryError())
 
 
 def test_graphframes_does_not_carry_the_rows_in_its_plans(tweetgraph, spark, graphframes_jar):

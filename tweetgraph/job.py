@@ -26,6 +26,8 @@ class Needs:
     """If executors share its work: the bytes for each row that every task there needs."""
     graphframes: bool = False
     """Whether each of its steps can run on GraphFrames too."""
+    one_view: bool = False
+    """Whether it uses the rows only to pack one view of them."""
 
 
 class GraphFrameLike(Protocol):

@@ -43,7 +43,8 @@ class CommunityOptions(Seeded, PerUserOptions):
 
 
 def _needs(options: CommunityOptions) -> Needs:
-    return Needs(weights=options.weighted, whole_graph=160 if options.weighted else 112)
+    per_row = 160 if options.weighted else 112
+    return Needs(weights=options.weighted, whole_graph=per_row, one_view=True)
 
 
 @job(CommunityOptions, "id community", _needs)

@@ -35,7 +35,7 @@ class ComponentOptions(PerUserOptions):
 
 def _needs(options: ComponentOptions) -> Needs:
     is_strong = options.strong and not options.undirected
-    return Needs(whole_graph=48 if is_strong else 0, graphframes=True)
+    return Needs(whole_graph=48 if is_strong else 0, graphframes=True, one_view=True)
 
 
 @job(ComponentOptions, "id component", _needs)

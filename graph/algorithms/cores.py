@@ -20,7 +20,7 @@ from tweetgraph.result import Result, aggregate
 from tweetgraph.workers.parts import Parts
 
 
-@job(PerUserOptions, "id core", Needs(whole_graph=72, graphframes=True))
+@job(PerUserOptions, "id core", Needs(whole_graph=72, graphframes=True, one_view=True))
 def cores(graph: Graph, options: PerUserOptions) -> Result:
     """How deep in the graph's dense core each user is."""
     tables = core_numbers(graph)

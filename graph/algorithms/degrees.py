@@ -30,7 +30,7 @@ class DegreeOptions(PerUserOptions):
 
 
 def _needs(options: DegreeOptions) -> Needs:
-    return Needs(weights=options.weighted, graphframes=not options.weighted)
+    return Needs(weights=options.weighted, graphframes=not options.weighted, one_view=True)
 
 
 @job(DegreeOptions, "id followers following degree", _needs)

@@ -12,7 +12,7 @@ from tweetgraph.job import Needs, job
 from tweetgraph.result import Result
 
 
-@job(PathOptions, "id distance", Needs(weights=True, graphframes=True))
+@job(PathOptions, "id distance", Needs(weights=True, graphframes=True, one_view=True))
 def dijkstra(graph: Graph, options: PathOptions) -> Result:
     """Weighted distances from one user, or the lightest path between two."""
     return shortest_paths(graph, options, pa.field("distance", pa.float64()), weighted=True)

@@ -59,7 +59,12 @@ class PageRankOptions(PerUserOptions):
             raise UsageError(f"--damping is from 0 to 1, not {self.damping}.")
 
 
-@job(PageRankOptions, "id rank", lambda options: Needs(weights=options.weighted, graphframes=True))
+def _needs(options: PageRankOptions) -> Needs:
+    """Extreme weights are packed a second time, rescaled."""
+    return Needs(weights=options.weighted, graphframes=True, one_view=not options.weighted)
+
+
+@job(PageRankOptions, "id rank", _needs)
 def pagerank(graph: Graph, options: PageRankOptions) -> Result:
     """Whose followers are themselves well followed."""
     restarts = sorted(set(map(graph.user, listed(options.personalize))))

@@ -42,7 +42,7 @@ class SeparationOptions(PathOptions):
 
 
 def _needs(options: SeparationOptions) -> Needs:
-    return NEEDS if options.source is None else Needs(graphframes=True)
+    return NEEDS if options.source is None else Needs(graphframes=True, one_view=True)
 
 
 @job(SeparationOptions, "id hops", _needs)

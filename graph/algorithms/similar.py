@@ -13,7 +13,7 @@ import numpy as np
 from tweetgraph.graph.base import with_columns
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.options import PerUserOptions, UserId
-from tweetgraph.job import job
+from tweetgraph.job import Needs, job
 from tweetgraph.options import Option
 from tweetgraph.result import Result
 
@@ -23,7 +23,7 @@ class SimilarOptions(PerUserOptions):
     user: Annotated[UserId, Option("The user to compare with.", "ID", flag="for")]
 
 
-@job(SimilarOptions, "id similarity shared")
+@job(SimilarOptions, "id similarity shared", Needs(one_view=True))
 def similar(graph: BlockGraph, options: SimilarOptions) -> Result:
     """Who has the same followers as one user, best first."""
     user, follows = graph.number(graph.user(options.user)), graph.follows()

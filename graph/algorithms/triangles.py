@@ -24,7 +24,7 @@ from tweetgraph.result import Result, aggregate
 from tweetgraph.workers.parts import Parts
 
 
-@job(PerUserOptions, "id triangles clustering", Needs(graphframes=True))
+@job(PerUserOptions, "id triangles clustering", Needs(graphframes=True, one_view=True))
 def triangles(graph: Graph, options: PerUserOptions) -> Result:
     """Triangles through each user, and their clustering."""
 

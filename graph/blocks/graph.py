@@ -117,8 +117,11 @@ class BlockGraph(Graph):
         users = self.size
         if self.engine.blocks == 1:
             bounds = self._bounds(arrange, self.rows_read // _EDGES_PER_SHARE + 1)
+            pieces = edges.collect()
+            if self.packs_once:
+                edges.release()
             return OneBlock(
-                self.workers, pack_as_one(self.workers, edges, arrange, bounds, repeats)
+                self.workers, pack_as_one(self.workers, pieces, arrange, bounds, repeats)
             )
         count = min(self.engine.blocks or 1, most)
         bounds = self._bounds(arrange, count)

@@ -7,12 +7,14 @@ block is packed in ranges too, each small enough for the processor's cache.
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pyarrow as pa
 
 from tweetgraph.graph.blocks.packing import Block, Edges, Repeats, pack
-from tweetgraph.kernels.compiled import Vector, empty, helper, kernel
-from tweetgraph.workers.parts import Parts, Workers
+from tweetgraph.kernels.compiled import Vector, empty, helper, in_small_pages, kernel
+from tweetgraph.workers.parts import Workers
 
 _GUESS_BITS = 12
+_EDGES_PER_RELEASE = 1 << 21
 
 
 class _Ranges:
@@ -31,19 +33,19 @@ class _Ranges:
         _scatter(*edges[1:], *target[1:], starts.copy(), *self._table)
 
 
-def _room_for(count: int, *, has_weights: bool) -> Edges:
-    weights = empty(count if has_weights else 0, np.float64)
-    return Edges((0, 0, 0), empty(count, np.int32), empty(count, np.int32), weights)
+def _room_for(count: int, allocate: Callable[..., Vector], *, has_weights: bool) -> Edges:
+    weights = allocate(count if has_weights else 0, np.float64)
+    return Edges((0, 0, 0), allocate(count, np.int32), allocate(count, np.int32), weights)
 
 
 def route(edges: Edges, bounds: Vector) -> Iterator[tuple[int, Edges]]:
     """Each range gets a share, if an empty one."""
     ranges = _Ranges(bounds)
     cuts = np.r_[0, np.cumsum(ranges.sizes(edges))]
-    routed = _room_for(len(edges.src), has_weights=len(edges.weights) > 0)._replace(key=edges.key)
+    routed = _room_for(len(edges.src), empty, has_weights=len(edges.weights) > 0)
     ranges.scatter(edges, routed, cuts)
     for number in range(len(bounds) - 1):
-        yield number, routed.where(slice(cuts[number], cuts[number + 1]))
+        yield number, routed.where(slice(cuts[number], cuts[number + 1]))._replace(key=edges.key)
 
 
 def joined_shares(shares: list[Edges]) -> Edges:
@@ -54,24 +56,14 @@ def joined_shares(shares: list[Edges]) -> Edges:
 
 def pack_as_one(
     threads: Workers,
-    edges: Parts[Edges],
+    pieces: list[Edges],
     arrange: Callable[[Edges], Edges],
     bounds: Vector,
     repeats: Repeats,
 ) -> Block:
     """The ranges lie side by side in one array, which is then closed up into the block."""
-    ranges, users = _Ranges(bounds), int(bounds[-1])
-    pieces = sorted(edges.collect(), key=lambda piece: piece.key)
-
-    def survey(piece: Edges) -> tuple[Vector, bool]:
-        return ranges.sizes(arranged := arrange(piece)), len(arranged.weights) > 0
-
-    surveys = threads.spread(pieces).map(survey).collect()
-    sizes = np.array([np.zeros(len(bounds) - 1, np.int64), *(own for own, _ in surveys)])
-    cuts = np.r_[0, np.cumsum(sizes.sum(axis=0))]
-    routed = _room_for(cuts[-1], has_weights=any(has_weights for _, has_weights in surveys))
-    placed = list(zip(pieces, cuts[:-1] + np.cumsum(sizes, axis=0), strict=False))
-    threads.spread(placed).map(lambda p: ranges.scatter(arrange(p[0]), routed, p[1])).collect()
+    routed, cuts = _side_by_side(threads, pieces, arrange, bounds)
+    users = int(bounds[-1])
 
     def packed(number: int) -> Block:
         first, end = bounds[number : number + 2].tolist()
@@ -85,6 +77,35 @@ def pack_as_one(
         if len(block.weights):
             routed.weights[own] = block.weights
     return Block(0, starts, routed.dst[: starts[-1]], routed.weights[: starts[-1]])
+
+
+def _side_by_side(
+    threads: Workers, pieces: list[Edges], arrange: Callable[[Edges], Edges], bounds: Vector
+) -> tuple[Edges, Vector]:
+    """With where each range starts. Empties `pieces`, so that those held nowhere else are freed."""
+    ranges = _Ranges(bounds)
+    pieces.sort(key=lambda piece: piece.key)
+
+    def survey(piece: Edges) -> tuple[Vector, bool]:
+        return ranges.sizes(arranged := arrange(piece)), len(arranged.weights) > 0
+
+    surveys = threads.spread(pieces).map(survey).collect()
+    sizes = np.array([np.zeros(len(bounds) - 1, np.int64), *(own for own, _ in surveys)])
+    cuts = np.r_[0, np.cumsum(sizes.sum(axis=0))]
+    routed = _room_for(cuts[-1], in_small_pages, has_weights=any(own for _, own in surveys))
+    starts = cuts[:-1] + np.cumsum(sizes, axis=0)
+    waiting, moved = dict(enumerate(pieces)), 0
+    pieces.clear()
+
+    def move(number: int) -> int:
+        ranges.scatter(arrange(piece := waiting.pop(number)), routed, starts[number])
+        return len(piece.src)
+
+    for count in threads.spread(list(waiting)).map(move).stream():
+        if (moved := moved + count) > _EDGES_PER_RELEASE:
+            pa.default_memory_pool().release_unused()
+            moved = 0
+    return routed, cuts
 
 
 @helper

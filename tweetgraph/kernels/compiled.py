@@ -1,6 +1,7 @@
 """Compile kernels with Numba, and pass Arrow's memory to them without a copy."""
 
 import math
+import mmap
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import cache
@@ -60,6 +61,15 @@ def empty(shape: int | tuple[int, ...], dtype: type[np.generic]) -> Vector:
     count = math.prod(shape) if isinstance(shape, tuple) else shape
     buffer = pa.allocate_buffer(count * np.dtype(dtype).itemsize)
     return np.frombuffer(buffer, dtype).reshape(shape)
+
+
+def in_small_pages(count: int, dtype: type[np.generic]) -> Vector:
+    """For an array that is filled at many places at once, so that it takes memory only as it fills.
+
+    Arrow and NumPy ask for huge pages, each of which takes 2 MiB at its first touch.
+    """
+    size = max(1, count * np.dtype(dtype).itemsize)
+    return np.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), dtype, count)
 
 
 def joined(column: pa.Array | pa.ChunkedArray) -> pa.Array:

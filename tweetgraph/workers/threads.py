@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from tweetgraph.workers.parts import Partition, Parts, Shared, Workers, mapped
 
@@ -36,6 +36,10 @@ class Threads(Workers):
         self.pool.shutdown(wait=False, cancel_futures=True)
 
 
+def _released() -> NoReturn:
+    raise AssertionError("These parts were used after their release.")
+
+
 class _ThreadParts[T](Parts[T]):
     def __init__(self, threads: Threads, partitions: list[Partition[T]]) -> None:
         self._threads = threads
@@ -49,7 +53,7 @@ class _ThreadParts[T](Parts[T]):
         return self._threads.spread(self.collect())
 
     def release(self) -> None:
-        self._partitions = []
+        self._partitions = [_released]
 
     def stream(self, size: int = 0) -> Iterator[T]:
         return self._run(ahead=2 * self._threads.count)

@@ -4,6 +4,7 @@ import random
 import re
 from itertools import pairwise
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -60,6 +61,14 @@ def test_a_hub_costs_no_more_than_its_edges(tweetgraph, engine, monkeypatch):
     assert {user for user, count in found.items() if count} == {"1", "2", "50000"}
     assert len(pairs) == 1
     assert len(HUB) - 1 <= pairs[0] <= 2 * len(HUB)
+
+
+@pytest.mark.parametrize("blocks", [1, 3])
+def test_triangles_in_rows_longer_than_a_word_of_bits(tweetgraph, blocks):
+    dense = nx.gnp_random_graph(220, 0.9, seed=0)
+    write_edges(dense.edges)
+    found = tweetgraph.values(f"triangles e.txt --blocks {blocks}")
+    assert found == {str(user): count for user, count in nx.triangles(dense).items()}
 
 
 @pytest.mark.exhaustive

@@ -19,7 +19,8 @@ from tweetgraph.graph.blocks.packing import Block, Direction, Edges, Repeats, Vi
 from tweetgraph.graph.engine import ROWS_PER_BLOCK
 from tweetgraph.graph.options import PerUserOptions
 from tweetgraph.job import Needs, job
-from tweetgraph.kernels.compiled import Vector, kernel
+from tweetgraph.kernels.compiled import Vector, helper, kernel
+from tweetgraph.kernels.intrinsics import count_bits, prefetch
 from tweetgraph.result import Result, aggregate
 from tweetgraph.workers.parts import Parts
 
@@ -84,25 +85,40 @@ def _corners(low: Block, middle: Block, users: int) -> Messages:
 @kernel
 def _count(low: Block, middle: Block, users: int) -> Vector:
     """Count the triangles whose lowest corner is in one block and middle corner in the other."""
-    found = np.zeros(users, np.int64)
-    # 0 for strangers; for a neighbour, 1 plus the triangles so far that end there.
-    marks = np.zeros(users, np.int32)
+    found, is_neighbour = np.zeros(users, np.int64), np.zeros(users, np.uint8)
+    first, starts, thirds, _ = middle
     for row in range(len(low.starts) - 1):
         neighbours = low.neighbours[low.starts[row] : low.starts[row + 1]]
         for neighbour in neighbours:
-            marks[neighbour] = 1
+            is_neighbour[neighbour] = 1
+            if 0 <= neighbour - first < len(starts) - 1:
+                prefetch(thirds, starts[neighbour - first])
         for neighbour in neighbours:
-            at = neighbour - middle.first
-            if 0 <= at < len(middle.starts) - 1:
-                closed = 0
-                for third in middle.neighbours[middle.starts[at] : middle.starts[at + 1]]:
-                    mark = marks[np.uint32(third)]
-                    is_shared = mark != 0  # no branch: it would be mispredicted often
-                    marks[np.uint32(third)] = mark + is_shared
-                    closed += is_shared
-                found[neighbour] += closed
-                found[low.first + row] += closed
+            at = neighbour - first
+            if 0 <= at < len(starts) - 1:
+                closed = _credit_marked(thirds, starts[at], starts[at + 1], is_neighbour, found)
+                if closed:
+                    found[neighbour] += closed
+                    found[low.first + row] += closed
         for neighbour in neighbours:
-            found[neighbour] += marks[neighbour] - 1
-            marks[neighbour] = 0
+            is_neighbour[neighbour] = 0
     return found
+
+
+@helper
+def _credit_marked(users: Vector, start: int, end: int, marks: Vector, found: Vector) -> int:
+    """Add one for each marked user in users[start:end], and give their number.
+
+    The marks are gathered 64 at a time as bits: a branch or a store for each user is slower.
+    """
+    count, one = 0, np.uint64(1)
+    for first in range(start, end, 64):
+        last, bits = np.uint64(min(first + 64, end) - 1), np.uint64(0)
+        for at in range(np.uint64(first), last + one):
+            bits += bits + np.uint64(marks[np.uint32(users[at])])
+        count += count_bits(bits)
+        while bits:
+            lowest = np.uint64(count_bits(~bits & (bits - one)))
+            found[np.uint32(users[last - lowest])] += 1
+            bits &= bits - one
+    return count

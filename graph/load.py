@@ -102,7 +102,6 @@ def load_graph(
         )
 
     graph = _on_best_engine(session, options, guess, jobs, read)
-    graph.packs_once = len(jobs) == 1 and jobs[0][1].one_view
     graph.files = [source.file for source in sources if not isinstance(source, FrameSource)]
     graph.name_files = [source.file for source in named if not isinstance(source, FrameSource)]
     for source in sources + named:

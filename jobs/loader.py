@@ -116,7 +116,9 @@ class Loader:
             undirected=all(task.graph and task.graph.options.undirected for task in sharing),
         )
         needs = [(task.job.name, task.needs) for task in sharing]
-        return self.load_graph(replace(key, options=options), needs)
+        graph = self.load_graph(replace(key, options=options), needs)
+        graph.packs_once = len(sharing) == 1 and sharing[0].needs.one_view
+        return graph
 
     def load_graph(self, request: GraphRequest, needs: JobNeeds = ()) -> Graph:
         session, options = self.session, request.options

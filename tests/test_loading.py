@@ -18,7 +18,6 @@ from tests.support import read_back, split_every, write, write_edges
 from tweetgraph.graph import load
 from tweetgraph.graph.blocks import graph, numbering
 from tweetgraph.graph.options import LoadOptions
-from tweetgraph.job import Needs
 from tweetgraph.jobs.failures import explained
 from tweetgraph.kernels.compiled import in_small_pages, unpack_strings
 from tweetgraph.kernels.integer_table import IntegerTable
@@ -165,16 +164,24 @@ def test_a_loaded_graph_does_not_change_with_its_frame():
         assert tg.dijkstra(loaded, 1)["distance"].to_pylist() == [0, 1, 3]
 
 
-@pytest.mark.parametrize(("jobs", "copies"), [(1, 0), (2, 1)])
-def test_rows_are_freed_as_they_are_packed_unless_another_job_follows(jobs, copies):
-    rows = 100_000
-    path = write_edges([(row % 100, row % 101) for row in range(rows)])
-    with Session(Settings({})) as session:
-        files, needs = find_files(session, [str(path)]).files, [("any", Needs(one_view=True))]
-        loaded = load.load_graph(session, files, [], LoadOptions(), needs * jobs)
-        held = [weakref.ref(edges.src) for edges in loaded.edges.collect()]
-        assert loaded.follows().lengths.sum() == 100 * 101
-        assert sum(len(src()) for src in held if src() is not None) == copies * rows
+@pytest.mark.parametrize(("later", "kept"), [((), 0), (("pagerank",), 5000)])
+def test_rows_are_freed_as_they_are_packed_unless_another_job_follows(
+    tweetgraph, monkeypatch, later, kept
+):
+    pack_as_one, left = graph.pack_as_one, []
+
+    def watching(threads, pieces, *more):
+        held = [weakref.ref(piece.src) for piece in pieces]
+        block = pack_as_one(threads, pieces, *more)
+        left.append(sum(len(src()) for src in held if src() is not None))
+        return block
+
+    monkeypatch.setattr(graph, "pack_as_one", watching)
+    write_edges([(row % 100, row % 101) for row in range(5000)])
+    jobs = (f'[[job]]\nname = "{job}"\ninput = "e.txt"\n' for job in ("degrees", *later))
+    write("run.toml", "".join(jobs))
+    assert tweetgraph("run run.toml").status == 0
+    assert left[0] == kept
 
 
 def test_a_mapping_that_the_system_refuses_is_out_of_memory():

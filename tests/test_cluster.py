@@ -124,6 +124,7 @@ def outputs(folder):
     return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_laptops_answers(tweetgraph, cluster):
     run = f"""
         graph = {{ input = "{FOLLOWS}", names = "{EXAMPLES}/users.tsv", blocks = 3 }}

@@ -13,7 +13,13 @@ from tests.support import COMMAND, EXAMPLES, ROOT, write
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 
 
-@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize(
+    "source",
+    [
+        pytest.param("wheel", marks=pytest.mark.slow),
+        pytest.param("git", marks=pytest.mark.exhaustive),
+    ],
+)
 def test_both_engines_run_when_installed(tweetgraph, graphframes_jar, source):
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":

@@ -197,6 +197,7 @@ def test_nested_posts_in_a_table(kind):
     assert expected <= {(row["src"], row["dst"]) for row in pa.table(found).to_pylist()}
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_and_shows_progress():
     nbformat, nbclient = map(pytest.importorskip, ("nbformat", "nbclient"))
     notebook = nbformat.read(EXAMPLES / "tour.ipynb", 4)

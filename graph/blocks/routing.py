@@ -43,9 +43,10 @@ def route(edges: Edges, bounds: Vector) -> Iterator[tuple[int, Edges]]:
     ranges = _Ranges(bounds)
     cuts = np.r_[0, np.cumsum(ranges.sizes(edges))]
     routed = _room_for(len(edges.src), empty, has_weights=len(edges.weights) > 0)
+    routed = routed._replace(key=edges.key)
     ranges.scatter(edges, routed, cuts)
     for number in range(len(bounds) - 1):
-        yield number, routed.where(slice(cuts[number], cuts[number + 1]))._replace(key=edges.key)
+        yield number, routed.where(slice(cuts[number], cuts[number + 1]))
 
 
 def joined_shares(shares: list[Edges]) -> Edges:

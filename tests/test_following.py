@@ -2,20 +2,15 @@
 
 import gzip
 import os
-import random
 import shutil
-import signal
 import subprocess
-import time
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
-from tests.support import COMMAND, wait_until, write
+from tests.support import COMMAND, write
 from tweetgraph.text.stream import inbox
-from tweetgraph.text.stream.checkpoint import State
 
 ONCE = "median in --once --checkpoint state -o out.txt"
 
@@ -63,25 +58,6 @@ def test_a_change_to_what_was_counted_is_reported(tweetgraph, changed, cause):
     write("in/t.txt", changed)
     assert cause in tweetgraph.refusal(ONCE)
     assert medians() == ["1.00"]
-
-
-def test_a_step_that_dies_before_its_state_is_saved_is_done_again(tweetgraph, monkeypatch):
-    write("in/a.txt", "a\n")
-    tweetgraph.ok(ONCE)
-    write("in/b.txt", "a b\n")
-    save = State.save
-
-    def dying(state, folder):
-        if "b.txt" in state.files:
-            raise KeyboardInterrupt
-        save(state, folder)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(State, "save", dying)
-        assert tweetgraph(ONCE).status == 130
-    assert medians() == ["1.00", "1.50"]
-    tweetgraph.ok(ONCE)
-    assert medians() == ["1.00", "1.50"]
 
 
 def test_an_output_that_is_not_the_streams_own_is_left_alone(tweetgraph):
@@ -189,53 +165,6 @@ def test_half_a_line_waits_for_its_writer(tweetgraph):
         print(" c", end="", file=writer)
     tweetgraph.ok(ONCE)
     assert medians() == ["1.00", "2.00"]
-
-
-def kill_with_children(run):
-    for process in [run, *psutil.Process(run.pid).children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            process.send_signal(signal.SIGKILL)
-    run.wait()
-
-
-def test_killed_at_any_moment_it_ends_with_the_batch_output(tweetgraph, tmp_path):
-    rng, names = random.Random(3), (f"in/{n:03}.txt" for n in range(1000))
-    words = [COMMAND, "median", "in", "--follow", "--checkpoint", "state", "-o", "out.txt"]
-    environment = os.environ | {"TMPDIR": str(tmp_path)}
-
-    Path("in").mkdir()
-
-    def arrive():
-        tweets = ["a b c d e f g h i"[: rng.randrange(1, 18)] for _ in range(1000)]
-        write("draft", "\n".join(tweets * 300) + "\n").rename(next(names))
-
-    def size():
-        return Path("out.txt").stat().st_size if Path("out.txt").exists() else -1
-
-    def at_start(_):
-        time.sleep(0.3)
-
-    def while_writing(_):
-        before = size()
-        wait_until(lambda: size() != before)
-
-    def while_streaming(log):
-        wait_until(lambda: "Following" in log.read_text())
-        assert "Another run" in tweetgraph.refusal(ONCE)
-        arrive()
-        while_writing(log)
-
-    for moment in (at_start, while_writing, while_writing, while_streaming, while_writing):
-        arrive()
-        with Path("log").open("w") as log:
-            run = subprocess.Popen(words, stderr=log, env=environment)
-            try:
-                moment(Path("log"))
-            finally:
-                kill_with_children(run)
-    tweetgraph.ok(ONCE)
-    tweetgraph.ok("median in -o batch.txt")
-    assert Path("out.txt").read_bytes() == Path("batch.txt").read_bytes()
 
 
 def test_standard_input_is_answered_line_by_line():

@@ -80,11 +80,22 @@ class RunningMedian(ABC):
                 f"{output} is not the output that the checkpoint {self.checkpoint} was writing. "
                 "Restore it, or start again with a new checkpoint."
             )
-        self.output.claim()
-        self.migrate()
-        self.save()
+        if self.stored:
+            self.output.claim()
+            self.migrate()
+        else:
+            self._begin()
         # This drops whatever a killed step left, and gives a new table its header.
         self.accept(self.extend(lambda session: Tweets(session, [], self.options)))
+
+    def _begin(self) -> None:
+        # First, since a restart would refuse an output that no checkpoint names.
+        self.save()
+        try:
+            self.output.claim()
+        except TweetgraphError, OSError:
+            (self.checkpoint / STATE_FILE).unlink()  # or the next run would take it for its own
+            raise
 
     def migrate(self) -> None:  # noqa: B027 (only a folder has an older format)
         """Fill in what an older checkpoint lacks."""

@@ -3,7 +3,8 @@
 Gives   (id, hops) or (id, distance), null where unreachable. With a target, the users on one
         shortest path: of those with the fewest hops, the one that steps back to the lowest ids.
 Method  Pregel supersteps from the frontier. In each, a block runs Dijkstra's algorithm as far
-        as its own rows reach, so one block needs one superstep at any diameter.
+        as its own rows reach, so one block needs one superstep at any diameter. Where each edge
+        is one hop, rows are reached in order, and a queue takes the heap's place.
 Cost    A superstep for each time that a shortest path crosses between blocks.
 Limits  Raises InputError for a distance beyond the largest float.
 Source  Dijkstra, 1959; Malewicz et al., 2010.
@@ -23,7 +24,7 @@ from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.blocks.messages import Combine, Messages
 from tweetgraph.graph.blocks.packing import Block, Repeats
 from tweetgraph.graph.options import PerUserOptions, UserId
-from tweetgraph.kernels.compiled import Vector, kernel, read_only
+from tweetgraph.kernels.compiled import Vector, helper, kernel, read_only
 from tweetgraph.kernels.heap import drop_nearest, push
 from tweetgraph.kernels.intrinsics import prefetch
 from tweetgraph.options import Option
@@ -31,6 +32,7 @@ from tweetgraph.result import Result, Totals, aggregate
 from tweetgraph.workers.parts import Parts
 
 _ANY_EDGE = np.empty(0)
+_AHEAD = 8
 TOO_FAR = sys.float_info.max
 """Where a sum that overflows stops, since infinity means that there is no path."""
 
@@ -127,7 +129,8 @@ def _superstep(block: Block, known: Vector, frontier: Vector, along: Vector) -> 
     room = len(block.neighbours) if rows < len(known) else 0
     sent = Messages(np.empty(room, np.int64), np.empty(room))
     heap = np.empty(rows, np.int32), np.empty(rows), np.full(rows, -1, np.int32)
-    count = _search(block, read_only(known), own, read_only(along), distance, sent, *heap)
+    queue = np.empty(rows, np.int32)
+    count = _search(block, read_only(known), own, read_only(along), distance, sent, queue, *heap)
     nearer = np.flatnonzero(distance < before)
     return Messages(
         np.concatenate([sent.users[:count], len(known) + block.first + nearer]),
@@ -143,20 +146,29 @@ def _search(
     along: Vector,
     distance: Vector,
     sent: Messages,
+    queue: Vector,
     heap: Vector,
     keys: Vector,
     places: Vector,
 ) -> int:
     """Lower `distance` from the rows in `own`. Gives the number of offers sent to other blocks."""
     first, starts, neighbours, weights = block
-    size = count = 0
+    size = count = head = tail = 0
+    counts_hops = len(along) > 0 or len(weights) == 0
     for row in own:
         size = push(heap, keys, places, size, row, distance[row])
-    while size:
-        row, reached_at = heap[0], keys[0]
-        size = drop_nearest(heap, keys, places, size)
-        prefetch(neighbours, starts[heap[0]])  # likely to be next
-        prefetch(weights, starts[heap[0]])
+    while size or head < tail:
+        if head < tail and not (size and keys[0] < distance[queue[head]]):
+            row, reached_at, head = queue[head], distance[queue[head]], head + 1
+            if head + 3 * _AHEAD < tail:
+                _fetch_ahead(block, distance, queue, head)
+        else:
+            row, reached_at = heap[0], keys[0]
+            size = drop_nearest(heap, keys, places, size)
+            if reached_at > distance[row]:  # it has been through the queue since
+                continue
+            prefetch(neighbours, starts[heap[0]])  # likely to be next
+            prefetch(weights, starts[heap[0]])
         for edge in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             other, length = neighbours[edge], weights[edge] if len(weights) else 1.0
             if len(along):
@@ -170,9 +182,26 @@ def _search(
                     sent.users[count], sent.values[count], count = other, offer, count + 1
             elif offer < distance[place]:
                 distance[place] = offer
-                if starts[place] < starts[place + np.uint64(1)]:
+                if starts[place] == starts[place + np.uint64(1)]:
+                    continue
+                if counts_hops:
+                    queue[tail], tail = place, tail + 1
+                else:
                     size = push(heap, keys, places, size, other - first, offer)
     return count
+
+
+@helper
+def _fetch_ahead(block: Block, distance: Vector, queue: Vector, head: int) -> None:
+    """A row's start leads to its edges, and those to their users, so each is fetched in turn."""
+    first, starts, neighbours, _ = block
+    row, later, last = queue[head + _AHEAD], queue[head + 2 * _AHEAD], queue[head + 3 * _AHEAD]
+    prefetch(starts, last)
+    prefetch(distance, last)
+    prefetch(neighbours, starts[later])
+    for edge in range(starts[row], min(starts[row] + _AHEAD, starts[row + 1])):
+        prefetch(distance, neighbours[edge] - first)
+        prefetch(starts, neighbours[edge] - first)
 
 
 @kernel

@@ -2,11 +2,17 @@
 
 import random
 from collections import Counter
+from contextlib import closing
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from tests.support import engines, split_every, write, write_edges
+from tweetgraph.graph.blocks.blocks import Blocks
+from tweetgraph.graph.blocks.packing import Edges, Repeats, pack
+from tweetgraph.graph.shortest_paths import distances_from
+from tweetgraph.workers.threads import Threads
 
 
 class Sample:
@@ -78,6 +84,19 @@ def test_distances(tweetgraph, engine, samples, job):
         graph = sample.graph(min if job == "dijkstra" else lambda _: 1)
         found = tweetgraph.values(f"{job} {sample.words} {engine} --from={sample.source}")
         assert found == sample.expect(nx.single_source_dijkstra_path_length(graph, sample.source))
+
+
+@pytest.mark.parametrize("count", [1, 2, 7], ids=str)
+def test_hops_are_right_wherever_a_wide_search_enters_a_range_of_users(count):
+    """A block is entered at many distances at once, and some of those are bettered inside it."""
+    graph = nx.watts_strogatz_graph(4000, 4, 0.1, seed=count).to_directed()
+    src, dst = np.array(graph.edges, np.int32).T.copy()
+    block = pack(Edges((0, 0, 0), src, dst), 0, len(graph), len(graph), Repeats.DROP)
+    slices, lengths = block.slices(count), np.diff(block.starts)
+    bounds = np.array([0, *(some.end for some in slices)])
+    with closing(Threads(2)) as threads:
+        hops = distances_from(Blocks(threads, threads.spread(slices), bounds, lengths), 0)
+    assert dict(enumerate(hops)) == nx.single_source_shortest_path_length(graph, 0)
 
 
 @engines()

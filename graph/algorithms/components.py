@@ -25,7 +25,7 @@ from tweetgraph.result import Result
 from tweetgraph.workers.parts import Parts
 
 _LABELLED = 1 << 31  # above every place on the stack
-_AHEAD = 8
+_AHEAD, _EDGES_AHEAD = 8, 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +86,9 @@ def _unite(parents: Vector, block: Block) -> None:
     first, starts, neighbours, _ = block
     for row in range(len(starts) - 1):
         root = first + row
-        for other in neighbours[starts[row] : starts[row + 1]]:
+        for edge in range(starts[row], starts[row + 1]):
+            prefetch(parents, neighbours[min(edge + _EDGES_AHEAD, len(neighbours) - 1)])
+            other = neighbours[edge]
             if parents[other] == root:
                 continue
             while parents[root] != root:

@@ -71,8 +71,10 @@ def pagerank(graph: Graph, options: PageRankOptions) -> Result:
     walk = start_walk(graph, restarts, options.weighted)
 
     def update(inflow: Any, sink_rank: float, restart: Any) -> Any:
-        """The same arithmetic on NumPy vectors and on Spark columns."""
-        return inflow * options.damping + restart * (1 - options.damping * (1 - sink_rank))
+        """The same arithmetic on Spark columns and, in place, on NumPy vectors."""
+        inflow *= options.damping
+        inflow += restart * (1 - options.damping * (1 - sink_rank))
+        return inflow
 
     is_fixed, tolerance = options.iterations is not None, options.tolerance or 1e-6
     rounds, change = 0, math.inf

@@ -14,11 +14,13 @@ from tweetgraph.graph.blocks.exchange import FEW_PARTS, exchanged
 from tweetgraph.graph.blocks.messages import Combine, Messages, delivered
 from tweetgraph.graph.blocks.packing import Block, Edges, concatenate
 from tweetgraph.kernels.compiled import Vector, kernel
+from tweetgraph.kernels.intrinsics import prefetch
 from tweetgraph.workers.parts import Parts, Workers
 
 Send = Callable[..., Messages]
 _EDGES_WORTH_A_THREAD = 200_000
 _FAN_IN = 8
+_AHEAD = np.uint64(32)  # how many edges ahead a user's value is fetched
 
 
 class Blocks:
@@ -178,14 +180,13 @@ def _to_neighbours(block: Block) -> Messages:
 def _sum_over_rows(block: Block, values: Vector) -> Vector:
     """SciPy's product would need a stored 1.0 for every edge, which triples the memory read."""
     _, starts, neighbours, weights = block
-    sums = np.empty(len(starts) - 1)
+    sums, last = np.empty(len(starts) - 1), np.uint64(len(neighbours) - 1)
     for row in range(len(sums)):
         total = 0.0
-        if len(weights):
-            for edge in range(starts[row], starts[row + 1]):
-                total += values[neighbours[edge]] * weights[edge]
-        else:
-            for other in neighbours[starts[row] : starts[row + 1]]:
-                total += values[np.uint32(other)]  # unsigned: no check for a negative index
+        # Unsigned, to spare the check for a negative index.
+        for edge in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            prefetch(values, neighbours[min(edge + _AHEAD, last)])
+            value = values[np.uint32(neighbours[edge])]
+            total += value * weights[edge] if len(weights) else value
         sums[row] = total
     return sums

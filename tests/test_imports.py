@@ -97,7 +97,7 @@ def test_a_job_imports_only_the_libraries_that_it_uses(words, own):
     script = f"import sys, tweetgraph.jobs.main as m; m.run({words.split()}); print(*sys.modules)"
     for _ in range(2):  # the first may have to compile
         loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    others = {"pyspark", "duckdb", "matplotlib", "networkx", "narwhals", "regex"}
+    others = {"pyspark", "duckdb", "matplotlib", "networkx", "narwhals", "regex", "pyarrow.parquet"}
     others |= {"pandas", "scipy.linalg"}  # which Arrow and Numba would import unasked
     assert loaded & others == own
 

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -49,8 +49,9 @@ class Stored:
     types: tuple[pa.DataType, ...]
     groups: int
     is_nested: bool = False
-    _footers: list[pq.FileMetaData] = field(default_factory=list, compare=False, init=False)
-    """Kept once read, since it grows with the groups and each of them needs it."""
+    _footers: list[Any] = field(default_factory=list, compare=False, init=False)
+    """Kept once read, since it grows with the groups and each of them needs it. Naming its type
+    here would import Parquet's library for every job."""
 
     def read(self, stream: BinaryIO, group: int) -> Iterator[pa.Table]:
         columns = list(self.columns)

@@ -11,9 +11,8 @@ from contextlib import contextmanager
 import numpy as np
 import pyarrow as pa
 
-from tweetgraph.kernels.compiled import Vector, joined, owned, take_strings, unpack_strings
-from tweetgraph.kernels.integer_table import IntegerTable
-from tweetgraph.kernels.interning import Vocabulary
+from tweetgraph.kernels.codes import IntegerCodes, TextCodes
+from tweetgraph.kernels.compiled import Vector, joined, owned
 
 
 class IdCodes:
@@ -21,14 +20,14 @@ class IdCodes:
 
     def __init__(self, require_room: Callable[[int], None]) -> None:
         """`require_room` is told how many ids there are, each time that has doubled."""
-        self._tables: dict[pa.DataType, _Integers | _Texts]
-        self._tables = {pa.int64(): _Integers(), pa.large_string(): _Texts()}
+        self._tables: dict[pa.DataType, IntegerCodes | TextCodes]
+        self._tables = {pa.int64(): IntegerCodes(), pa.large_string(): TextCodes()}
         self._lock, self._require_room = _SharedLock(), require_room
 
     def ids(self, kind: pa.DataType) -> pa.Array:
         """By code. Some may be of rows that were left out later."""
         with self._lock.shared():
-            return self._tables[kind].ids
+            return self._tables[kind].values
 
     def of(self, ids: pa.Array) -> Vector:
         if pa.types.is_dictionary(ids.type):
@@ -39,11 +38,11 @@ class IdCodes:
         if len(places := np.flatnonzero(codes < 0)):
             unknown = table.take(ids, places)
             with self._lock.alone():
-                before = len(table.ids)
+                before = len(table.values)
                 codes[places] = table.add(unknown)
                 # It asks the system, while the other threads wait for this lock.
-                if len(table.ids).bit_length() > before.bit_length():
-                    self._require_room(len(table.ids))
+                if len(table.values).bit_length() > before.bit_length():
+                    self._require_room(len(table.values))
         return codes
 
     def encoded(self, table: pa.Table) -> pa.Table:
@@ -72,44 +71,6 @@ def decoded(table: pa.Table) -> pa.Table:
         return joined(column).dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
     return pa.table(list(map(plain, table.columns)), table.column_names)
-
-
-class _Integers:
-    def __init__(self) -> None:
-        self._table = IntegerTable()
-
-    @property
-    def ids(self) -> pa.Array:
-        return pa.array(self._table.values)
-
-    def find(self, ids: pa.Array) -> Vector:
-        return self._table.find(ids.to_numpy())
-
-    def add(self, ids: pa.Array) -> Vector:
-        return self._table.add(ids.to_numpy())
-
-    @staticmethod
-    def take(ids: pa.Array, places: Vector) -> pa.Array:
-        return ids.take(places)
-
-
-class _Texts:
-    def __init__(self) -> None:
-        self._vocabulary = Vocabulary()
-
-    @property
-    def ids(self) -> pa.Array:
-        return self._vocabulary.strings
-
-    def find(self, ids: pa.Array) -> Vector:
-        data, offsets = unpack_strings(ids)
-        return self._vocabulary.find(data, offsets[:-1], offsets[1:])
-
-    def add(self, ids: pa.Array) -> Vector:
-        data, offsets = unpack_strings(ids)
-        return self._vocabulary.add(data, offsets[:-1], offsets[1:])
-
-    take = staticmethod(take_strings)
 
 
 class _SharedLock:

@@ -14,6 +14,7 @@ from tweetgraph.graph.algorithms.communities import (
 from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.options import LoadOptions
 from tweetgraph.graph.read.ids import as_integers
+from tweetgraph.kernels.codes import Places
 from tweetgraph.kernels.compiled import Vector
 from tweetgraph.session import Session
 from tweetgraph.sources.frames import Frame, Selection
@@ -76,4 +77,4 @@ class Camps(NamedTuple):
         return cls(*np.unique(lowest, return_inverse=True), modularity)
 
     def as_groups(self, handles: pa.Array) -> Groups:
-        return Groups(handles.cast(pa.large_string()), self.numbers, len(self.labels))
+        return Groups(Places(handles.cast(pa.large_string())), self.numbers, len(self.labels))

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tweetgraph.job import job
+from tweetgraph.kernels.codes import Places
 from tweetgraph.kernels.compiled import joined
 from tweetgraph.result import Result
 from tweetgraph.text.lists import hashtags_of, mentions_of, urls_of
@@ -38,7 +39,7 @@ def read_tweets(tweets: Tweets, options: TweetOptions) -> Result:
     if any(tables.map(references).map(len).collect()):
         known = tables.map(lambda item: directory(item[1]))
         named = pa.concat_tables(resolve(tweets.workers, tables.map(references), known).collect())
-    shared = tweets.session.enter_context(tweets.workers.share(named))
+    shared = tweets.share((Places(named["reference"]), joined(named["user"])))
 
     def finished(item: tuple[Key, pa.Table]) -> pa.Table:
         key, posts = item
@@ -46,8 +47,9 @@ def read_tweets(tweets: Tweets, options: TweetOptions) -> Result:
         for name in _TARGETS:
             is_open = is_reference(users := columns[name])
             if is_open.true_count:
-                found = shared.value["user"].take(pc.index_in(users, shared.value["reference"]))
-                columns[name] = either(where(pc.invert(is_open), users), joined(found))
+                places, names = shared.value
+                found = names.take(places.of(users))
+                columns[name] = either(where(pc.invert(is_open), users), found)
         tags = hashtags_of(posts)
         columns |= {
             "tweet": pa.array(np.arange(len(posts)) + before[key] + 1),

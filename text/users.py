@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tweetgraph.kernels.codes import Places
 from tweetgraph.kernels.compiled import Vector, joined, kernel, unpack_strings
 from tweetgraph.text.entities import lowercased
 from tweetgraph.text.lists import has_dotted_handle
@@ -16,15 +17,15 @@ _DOTTED_HANDLE = r"(?P<it>\w(?:[\w.@-]*\w)?)"
 
 
 class Groups(NamedTuple):
-    """The user with the handle users[i] is in the group numbers[i], of so many."""
+    """The user at place i is in the group numbers[i], of so many."""
 
-    users: pa.Array
+    users: Places
     numbers: Vector
     size: int
 
     def of(self, authors: pa.ChunkedArray) -> Vector:
         """-1 for an author who is in none."""
-        places = pc.index_in(handles(authors), self.users, skip_nulls=True).fill_null(-1).to_numpy()
+        places = self.users.of(handles(authors)).fill_null(-1).to_numpy()
         return np.where(places < 0, -1, self.numbers[places])
 
 

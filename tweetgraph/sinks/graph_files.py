@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tweetgraph.kernels.codes import Places
 from tweetgraph.kernels.compiled import joined
 from tweetgraph.result import Links
 from tweetgraph.sinks.formats import as_text, concat, to_bytes
@@ -22,13 +23,13 @@ _ROWS_AT_ONCE = 1 << 16
 
 
 def write_graph(users: pa.Table, links: Links, path: Path, suffix: str) -> None:
-    ids, known = _node_ids(joined(users["id"])), joined(users["id"])
+    ids, known = _node_ids(joined(users["id"])), Places(users["id"])
     scores = users.drop_columns("id")
 
     def edges() -> Iterator[tuple[pa.Array, pa.Array, pa.Array | None]]:
         """Those between the users that have rows."""
         for table in links.tables().stream():
-            src, dst = (joined(pc.index_in(table[end], known)) for end in ("src", "dst"))
+            src, dst = (known.of(table[end]) for end in ("src", "dst"))
             is_kept = pc.and_(src.is_valid(), dst.is_valid())
             has_weights = "weight" in table.column_names
             weights = as_text(joined(table["weight"]).filter(is_kept)) if has_weights else None

@@ -73,7 +73,8 @@ class Camps(NamedTuple):
 
     @classmethod
     def of(cls, graph: BlockGraph, options: CommunityOptions) -> Camps:
-        lowest, modularity = find_communities(graph, options)
+        with graph.session.progress.phase("compute", "Finding communities"):
+            lowest, modularity = find_communities(graph, options)
         return cls(*np.unique(lowest, return_inverse=True), modularity)
 
     def as_groups(self, handles: pa.Array) -> Groups:

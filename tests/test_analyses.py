@@ -18,6 +18,7 @@ from tweetgraph.graph.algorithms import betweenness
 from tweetgraph.graph.engine import choose_engine, one_block_size
 from tweetgraph.graph.leiden import search
 from tweetgraph.graph.options import LoadOptions
+from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.settings import Settings
 
 # ruff: noqa: F811
@@ -112,6 +113,19 @@ def test_hits_between_close_or_equal_rivals():
     assert (found[-1], found[-2]) == pytest.approx((1, 0), abs=1e-6)
     found = tg.hits(nx.DiGraph([*stars[1:], (5000, 5001)])).set_index("id").authority
     assert (found[-1], found[-2]) == pytest.approx((0.5, 0.5))
+
+
+def test_progress_leaves_a_measure_behind_when_it_ends(monkeypatch):
+    said, tables = [], BlockGraph.tables
+
+    def noted(graph, **columns):
+        said.append(graph.session.progress.activity)
+        return tables(graph, **columns)
+
+    monkeypatch.setattr(BlockGraph, "tables", noted)
+    tg.scores(FOLLOWS, measures="pagerank")
+    assert said[0].startswith("PageRank, round")
+    assert said[-1] == "Running scores"
 
 
 def test_a_long_run_says_how_much_is_left(monkeypatch):

@@ -13,6 +13,7 @@ lazy from pyspark.sql import DataFrame
 from tweetgraph.options import Options
 from tweetgraph.output import Output
 from tweetgraph.result import Result
+from tweetgraph.session import Session
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,12 @@ class Needs:
     """Whether each of its steps can run on GraphFrames too."""
     one_view: bool = False
     """Whether it uses the rows only to pack one view of them."""
+
+
+class _Loaded(Protocol):
+    """A graph, or posts."""
+
+    session: Session
 
 
 class GraphFrameLike(Protocol):
@@ -53,9 +60,10 @@ class Job[**P]:
     def summary(self) -> str:
         return self.algorithm.__doc__ or ""
 
-    def run(self, loaded: object, options: Options, *more: object) -> Result:
+    def run(self, loaded: _Loaded, options: Options, *more: object) -> Result:
         """The declared columns, then the users' names if there are any."""
-        result = self.algorithm(loaded, options, *more)
+        with loaded.session.progress.phase("compute", f"Running {self.name}"):
+            result = self.algorithm(loaded, options, *more)
         columns = result.columns or self.columns
 
         def shaped(table: pa.Table) -> pa.Table:

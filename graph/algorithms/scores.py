@@ -83,7 +83,6 @@ def scores(graph: BlockGraph, options: ScoreOptions) -> Result:
     remarks: list[str] = []
     totals: Totals = {}
     for each in dict.fromkeys(_JOBS[measure] for measure in options.chosen):
-        graph.session.progress.activity = f"Running {each.name}"
         result = each.run(graph, each.options.among(vars(options)))
         table = result.table()
         for measure in (measure for measure in options.chosen if _JOBS[measure] is each):

@@ -17,7 +17,7 @@ test-all: dev
 test-kernels: dev
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.numba-checked $(BIN)/pytest -m "not exhaustive" \
 	  -k "not blocks and not graphframes and not inProcess and not executors or one and block" \
-	  tests/test_{cases,loading,analyses,insight,graph_properties,reading_edges,round_trips,tweets,post_reading,post_sources}.py
+	  tests/test_{cases,loading,analyses,insight,graph_properties,reading_edges,round_trips,tweets,post_reading,post_sources,small_files,places}.py
 
 docs: dev
 	$(BIN)/python scripts/jobs_table.py

@@ -25,13 +25,13 @@ from tweetgraph.graph.options import LoadOptions
 from tweetgraph.graph.read.agreement import require_agreement
 from tweetgraph.graph.read.layout import EdgeLayout
 from tweetgraph.graph.read.names import NAME_SHEETS, Names, names_layout, typed_names
-from tweetgraph.graph.read.pieces import Detected, detect_all
 from tweetgraph.graph.read.verdicts import judge
 from tweetgraph.session import Session
 from tweetgraph.sources.frames import Frame, Input
 from tweetgraph.sources.head import Head
 from tweetgraph.sources.inputs import InputFile
 from tweetgraph.sources.options import ReadOptions
+from tweetgraph.sources.pieces import detect_all
 from tweetgraph.sources.scan import FrameSource, Outgrown, describe, frame_source, scan, within
 from tweetgraph.sources.splits import Source
 from tweetgraph.workers.parts import Key, Workers
@@ -110,7 +110,9 @@ def load_graph(
     return graph
 
 
-def _detected(session: Session, options: LoadOptions, file: InputFile) -> Detected:
+def _detected(
+    session: Session, options: LoadOptions, file: InputFile
+) -> tuple[InputFile, EdgeLayout]:
     head = Head(session, file, options, xlsx.SHEETS)
     return head.file, edge_layout(head, options)
 
@@ -126,6 +128,8 @@ def name_sources(session: Session, names: Input, options: LoadOptions, room: flo
 def _likely_rows(source: Source, layout: EdgeLayout) -> float:
     if isinstance(source, FrameSource):
         return source.selection.rows
+    if layout.stored:
+        return layout.stored.rows
     return layout.declared_rows or source.file.likely_size / layout.bytes_per_row
 
 

@@ -15,10 +15,10 @@ from tests.support import EXAMPLES, write, write_edges
 from tests.test_graph_properties import on_blocks, samples  # noqa: F401
 from tweetgraph.graph import many_sources
 from tweetgraph.graph.algorithms import betweenness
+from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.graph.engine import choose_engine, one_block_size
 from tweetgraph.graph.leiden import search
 from tweetgraph.graph.options import LoadOptions
-from tweetgraph.graph.blocks.graph import BlockGraph
 from tweetgraph.settings import Settings
 
 # ruff: noqa: F811

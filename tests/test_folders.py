@@ -1,4 +1,4 @@
-"""Folders as Spark, Hive and Delta leave them, small files, and input that outgrows its size."""
+"""Folders as Spark, Hive and Delta leave them, and input that outgrows its size."""
 
 import gzip
 import json
@@ -12,7 +12,6 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from tests.support import read_back, write
-from tweetgraph.sources import splits
 
 EDGES = [("ann/x", "bo", 2.0), ("ann/x", "cy", 1.0), ("bo", "cy", 4.0)]
 FOLLOWS = {(src, dst): weight for src, dst, weight in EDGES}
@@ -93,26 +92,6 @@ def test_links_count_once_and_a_broken_one_is_named(tweetgraph):
     assert tweetgraph.values("wordcount in") == {"tea": 1}
     Path("in/gone.txt").symlink_to("nowhere")
     assert "in/gone.txt is not a file" in tweetgraph.refusal("wordcount in")
-
-
-class TestManySmallFiles:
-    @pytest.fixture(autouse=True)
-    def files(self, tweetgraph):
-        for n in range(300):
-            write(f"in/{n:03}.csv", f"\ufeffsrc,dst\r\nu{n},u{n + 1}")
-
-    def test_they_share_a_chunk(self, tweetgraph, monkeypatch):
-        monkeypatch.setattr(splits, "parse_split", None)
-        assert read_back("in")[1] == {(f"u{n}", f"u{n + 1}"): 1 for n in range(300)}
-
-    def test_a_fault_still_has_its_file_and_line(self, tweetgraph):
-        write("in/150.csv", "src,dst\nann,bo\ncy,\n")
-        assert "in/150.csv, line 3:" in tweetgraph.refusal("degrees in")
-
-    def test_a_quote_does_not_run_on_into_the_next(self, tweetgraph):
-        write("in/150.csv", 'src,dst\nann,bo\ncy,"di\n')
-        write("in/151.csv", 'src,dst\ned"\nann,cy\n')
-        assert "in/150.csv, line 3:" in tweetgraph.refusal("degrees in")
 
 
 class TestAFileThatUnpacksFarMore:

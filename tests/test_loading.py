@@ -1,7 +1,6 @@
 """The quick ways through the loader give what the careful ones do, errors included."""
 
 import gzip
-import json
 import random
 import weakref
 from collections import Counter
@@ -91,43 +90,6 @@ def test_a_bad_json_line_below_good_ones_is_named(tweetgraph, line, reason):
     write("e.jsonl", '{"src": 1, "dst": 2}\n' * 30 + line)
     error = tweetgraph.refusal("degrees e.jsonl")
     assert "line 31" in error and reason in error
-
-
-def write_pieces(text_of, suffix):
-    for number in range(40):
-        write(f"in/{number:02}{suffix}", text_of(10**9 + number, 2 * 10**9))
-    return {(str(10**9 + number), str(2 * 10**9)) for number in range(40)}
-
-
-@pytest.mark.parametrize(
-    ("text_of", "suffix"),
-    [
-        (lambda src, dst: f"dst,src\n{dst},{src}\n", ".csv"),
-        (lambda src, dst: f"{src} {dst}\n", ".txt"),
-        (lambda src, dst: json.dumps({"dst": dst, "src": src}) + "\n", ".jsonl"),
-    ],
-    ids=["header", "bare", "json"],
-)
-def test_pieces_of_one_table_are_not_all_detected(tweetgraph, monkeypatch, text_of, suffix):
-    looked_at, detect = [], load.edge_layout
-    monkeypatch.setattr(load, "edge_layout", lambda *args: looked_at.append(1) or detect(*args))
-    follows = write_pieces(text_of, suffix)
-    assert set(read_back("in")[1]) == follows
-    assert len(looked_at) == 20
-
-
-def test_a_late_piece_keeps_its_own_header_and_its_own_faults(tweetgraph):
-    follows = write_pieces(lambda src, dst: f"src,dst\n{src},{dst}\n", ".csv")
-    write("in/50.csv", "dst,src\n1,2\n")
-    assert set(read_back("in")[1]) == {*follows, ("2", "1")}
-    write("in/60.csv", "src,dst\n1,2\n3\n")
-    assert "60.csv, line 3" in tweetgraph.refusal("degrees in")
-
-
-def test_a_late_piece_that_may_start_with_its_counts_is_still_doubted(tweetgraph):
-    write_pieces(lambda src, dst: f"{src} {dst}\n", ".txt")
-    write_edges([(3, 4), (1, 2), (2, 3), (3, 1), (1, 3)], "in/50.txt")
-    assert "could count the users" in tweetgraph.refusal("degrees in")
 
 
 def test_a_long_gzip_is_read_to_its_last_member_or_refused(tweetgraph):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,12 @@ from tweetgraph.session import Session
 from tweetgraph.sources.columns import Columns
 from tweetgraph.sources.faults import Kind
 from tweetgraph.sources.frames import Frame, Input
-from tweetgraph.sources.head import Head
 from tweetgraph.sources.inputs import InputFile
+from tweetgraph.sources.pieces import detect_all
 from tweetgraph.sources.scan import Outgrown, Scan, describe, frame_source, scan, within
 from tweetgraph.sources.splits import Digest, Source
 from tweetgraph.text.formats import mastodon_export, twitter_archive
-from tweetgraph.text.read.detect import SHEETS, post_layout
+from tweetgraph.text.read.detect import detect_posts
 from tweetgraph.text.read.options import Request, TweetOptions
 from tweetgraph.text.read.posts import ALL_COLUMNS, PostLayout, schema_of
 from tweetgraph.text.read.tables import typed_layout
@@ -56,8 +57,8 @@ class Tweets:
             self.passed_over, self.detected = set(), [(given, _frame_layout(given, options))]
             return
         self.passed_over = not_posts(file.name for file in given)
-        heads = (Head(session, f, options, SHEETS) for f in given if f.name not in self.passed_over)
-        files = [(head.file, post_layout(head, options)) for head in heads]
+        wanted = (file for file in given if file.name not in self.passed_over)
+        files = list(detect_all(wanted, partial(detect_posts, session, options)))
         self.detected = [*files]
         if files:
             session.say(f"Reading {describe([Source(*pair) for pair in files])}.")

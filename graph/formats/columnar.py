@@ -36,7 +36,6 @@ def typed_layout(columns: Columns, footer: Footer, options: EdgeOptions) -> Edge
         description=f"{footer.kind} edges, {describe_ends(choice)}",
         stored=footer.selecting(choice),
         choice=choice,
-        declared_rows=None if is_frame else footer.rows,
         seems_text=is_text,
         keeps_text=is_frame and is_text,
     )

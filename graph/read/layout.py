@@ -23,6 +23,7 @@ class EdgeLayout(Layout):
     """The file says that each row goes both ways."""
     declared_users: int = 0
     """The file says that its users are numbered from 1 to this."""
+    declared_rows: int | None = None
     fewest_rows: int = 0
     """With fewer it is cut short, where it declares their number only roughly."""
     bytes_per_row: float = field(default=16, compare=False)
@@ -33,6 +34,10 @@ class EdgeLayout(Layout):
     doubtful_marks: str = ","
 
     thread_bytes = 4 << 20
+
+    @property
+    def can_share_a_chunk(self) -> bool:
+        return super().can_share_a_chunk and self.declared_rows is None and not self.fewest_rows
 
     def edges(self, cells: Cells, tidy: Callable[[Cells], None] = lambda _: None) -> pa.Table:
         check_ids(cells, ENDS, tidy, are_exact=self.has_exact_ids)

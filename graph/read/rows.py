@@ -36,6 +36,14 @@ class DelimitedEdges(EdgeLayout):
     possible_count: int | None = None
     """The first row ends in this, which may be the number of the rows below."""
 
+    @property
+    def can_share_a_chunk(self) -> bool:
+        return super().can_share_a_chunk and self.possible_count is None
+
+    @property
+    def suits_similar_files(self) -> bool:
+        return super().suits_similar_files and not self.possible_header
+
     def parse(self, chunk: Chunk) -> pa.Table:
         return self.edges(self.cells(chunk), self._tidy)
 

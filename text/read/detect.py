@@ -8,11 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from tweetgraph.errors import Doubt
+from tweetgraph.session import Session
 from tweetgraph.sources.cells import read_rows
 from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.detect import Format, detect_layout
 from tweetgraph.sources.dialect import Dialect
 from tweetgraph.sources.head import Head
+from tweetgraph.sources.inputs import InputFile
 from tweetgraph.sources.json_lines import decode_json
 from tweetgraph.sources.layout import Document, Start
 from tweetgraph.text.formats import mastodon_export, twitter_archive
@@ -25,7 +27,8 @@ from tweetgraph.text.read.posts import PostLayout, schema_of
 from tweetgraph.text.read.tables import delimited_layout, typed_layout
 from tweetgraph.text.words import has_words
 
-SHEETS = ("tweets", "posts", "archive")
+_SHEETS = ("tweets", "posts", "archive")
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
 TABLE_OR_LINES = {
     "it is a table": "pass --format csv",
     "each line is a tweet": "pass --format lines",
@@ -68,7 +71,7 @@ def _is_json_lines(head: Head, options: TweetOptions) -> bool:
     if _is_outbox(head):
         return False
     is_whole = suffix == ".json" and first.startswith("{") and first.endswith("}")
-    return suffix in (".jsonl", ".ndjson") or is_whole or is_json_line(first)
+    return suffix in _LINES_SUFFIXES or is_whole or is_json_line(first)
 
 
 def json_lines(source: str, lines: list[str], options: TweetOptions, start: Start) -> JsonPosts:
@@ -159,5 +162,11 @@ _FORMATS: tuple[Format[TweetOptions, PostLayout], ...] = (
 )
 
 
-def post_layout(head: Head, options: TweetOptions) -> PostLayout:
-    return detect_layout(_FORMATS, head, options)
+def detect_posts(
+    session: Session, options: TweetOptions, file: InputFile
+) -> tuple[InputFile, PostLayout]:
+    """With the file to read, which for a workbook is a copy of its sheet."""
+    head = Head(session, file, options, _SHEETS)
+    if file.suffix in (".json", *_LINES_SUFFIXES):  # whose lines are long
+        head.sample_lines = SAMPLE_RECORDS
+    return head.file, detect_layout(_FORMATS, head, options)

@@ -48,12 +48,21 @@ class JsonPosts(PostLayout):
     has_authors: bool = False
     """As far as its head shows."""
 
+    @property
+    def can_share_a_chunk(self) -> bool:
+        return True
+
+    @property
+    def suits_similar_files(self) -> bool:
+        """A first line may be a notice, which says nothing of the posts."""
+        return False
+
     def parse(self, chunk: Chunk) -> pa.Table:
         chunk.drop_inner_boms()
         texts, shape = chunk.lines, self.shape
         if self.document:
-            data = without_assignment(chunk.data)
-            texts = pack_strings(data, np.array([0, len(data)]))
+            values = list(map(without_assignment, filter(None, chunk.files)))
+            texts = pack_strings(data := b"".join(values), np.cumsum([0, *map(len, values)]))
             shape = LIST if data[:1000].lstrip().startswith(b"[") else None
         lines = np.flatnonzero(has_words(texts))
         texts = texts if len(lines) == len(texts) else texts.take(lines)

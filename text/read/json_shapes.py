@@ -1,6 +1,6 @@
 """Tell what a JSON record is: a post of some origin, a wrapper round posts, or a notice."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -55,9 +55,11 @@ class Shapes:
         origins = (*self.informed, *(kind() for kind in JSON_ORIGINS))
         origin = next((each for each in origins if each.recognises(record)), None)
         if origin or self._has_text(fields):
-            for other in others:
+            is_api = self.usual.recognises(record)
+            # A known origin has its own names, so the others need not be decoded.
+            for other in others if self.options.stated_columns or not (origin or is_api) else ():
                 fields = dict(_fields(other)) | {k: v for k, v in fields.items() if v is not None}
-            return self._with_names(origin, fields, is_api=self.usual.recognises(record))
+            return self._with_names(origin, fields, is_api=is_api)
         for key in _WRAPPERS:
             if isinstance(record.get(key), dict | list):
                 return Wrapper(f"$.{key}[*]" if isinstance(record[key], list) else f"$.{key}")
@@ -94,18 +96,20 @@ class Shapes:
         stated |= {c: paths.get(name, name) for c, name in self.options.stated_columns.items()}
         return replace(origin or self.usual, stated=tuple(sorted(stated.items())))
 
-    def of_sample(self, texts: Iterable[str]) -> Shape | None:
+    def of_sample(self, texts: Sequence[str]) -> Shape | None:
         """That of the first post among these records."""
-        records = []
-        for text in texts:
-            with suppress(ValueError):
-                records.append(decode_json(text.encode()))
-        objects = [record for record in records if isinstance(record, dict)]
-        for record in records:
+        for record in _records(texts):
+            objects = (other for other in _records(texts) if isinstance(other, dict))
             with suppress(NotAPost):
                 if shape := self.of(record, objects):
                     return shape
         return None
+
+
+def _records(texts: Iterable[str]) -> Iterator[Any]:
+    for text in texts:
+        with suppress(ValueError):
+            yield decode_json(text.encode())
 
 
 def _fields(record: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:

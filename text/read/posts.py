@@ -35,7 +35,7 @@ class PostLayout(Layout):
     request: Request = field(default_factory=Request)
     labels: tuple[tuple[str, str], ...] = ()
     """The user's name for its column of authors and of times, for those that it has."""
-    text_share: float = 1
+    text_share: float = field(default=1, compare=False)
     """About how much of the file, unpacked, is the posts' text."""
 
     def reading(self, request: Request) -> Self:

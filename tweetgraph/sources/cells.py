@@ -68,6 +68,9 @@ def read_cells(
     """
     wanted = sorted(set(positions.values()))
     framed = frame(chunk, dialect, wanted)
+    if len(chunk.files) > 1 and len(framed.lines) < chunk.line_count:
+        inside = np.setdiff1d(chunk.seams, np.r_[framed.lines, framed.comment_lines])
+        chunk.note(Kind.FATAL, inside, "a quote that the file before left open may close here")
     spans = dict(zip(wanted, framed.columns, strict=True))
 
     @cache

@@ -34,6 +34,23 @@ class Chunk:
             self._check_utf8()
         self.line_count = self._line_ends if self.table is None else len(self.table)
 
+    @classmethod
+    def of_files(cls, texts: list[bytes]) -> Chunk:
+        """Each has plain line ends."""
+        chunk = cls(b"".join(texts))
+        chunk.files = texts
+        return chunk
+
+    @cached_property
+    def files(self) -> list[bytes]:
+        """The text that each file gave it."""
+        return [self.data]
+
+    @property
+    def seams(self) -> Vector:
+        """The lines at which the files after the first start."""
+        return np.cumsum([_survey(byte_vector(text))[0] for text in self.files[:-1]], dtype=int)
+
     def drop_inner_boms(self) -> None:
         """Files joined by cat keep their BOMs. Only in a tweet could one be meant as text."""
         if not self.is_ascii and _has_bom_at_a_line_start(byte_vector(self.data)):

@@ -36,7 +36,7 @@ class Footer:
         names = tuple(self.schema.names[at] for at in positions)
         is_nested = not set(names) <= set(self.top_names)
         types = tuple(self.schema[at].type for at in positions)
-        return Stored(self.kind, names, positions, types, self.groups, is_nested)
+        return Stored(self.kind, names, positions, types, is_nested, self.rows, self.groups)
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,9 @@ class Stored:
     columns: tuple[str, ...]
     positions: tuple[int, ...]
     types: tuple[pa.DataType, ...]
-    groups: int
-    is_nested: bool = False
+    is_nested: bool
+    rows: int = field(compare=False)
+    groups: int = field(compare=False)
     _footers: list[Any] = field(default_factory=list, compare=False, init=False)
     """Kept once read, since it grows with the groups and each of them needs it. Naming its type
     here would import Parquet's library for every job."""
@@ -63,12 +64,17 @@ class Stored:
             stored = file.metadata.row_group(group)
             parts = (stored.column(at) for at in range(stored.num_columns))
             size = sum(p.total_uncompressed_size for p in parts if p.path_in_schema in columns)
-            rows = rows_per_chunk(stored.num_rows, size)
+            rows, missing = rows_per_chunk(stored.num_rows, size), stored.num_rows
             batches = file.iter_batches(rows, [group], columns, use_threads=False)
         else:
             stripe = pa.table(ORCFile(stream).read_stripe(group, columns))
             batches = stripe.to_batches(rows_per_chunk(len(stripe), stripe.nbytes))
-        yield from (flattened(pa.table(batch)).select(columns) for batch in batches)
+            missing = len(stripe)
+        for batch in batches:
+            missing -= len(batch)
+            yield flattened(pa.table(batch)).select(columns)
+        if missing:
+            raise OSError("it has other rows than it declares, so it is damaged.")
 
 
 def rows_per_chunk(rows: int, size: int) -> int:

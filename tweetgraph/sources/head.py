@@ -21,7 +21,6 @@ from tweetgraph.sources.options import ReadOptions
 from tweetgraph.sources.streams import LineTooLong, read_blocks, whole_lines
 from tweetgraph.sources.workbook import is_workbook, sheet_as_csv
 
-_SAMPLE_LINES = 200
 _ZIP = b"PK\x03\x04"
 _NOT_TEXT = {
     b"\x1f\x8b": "is gzip. Give it a name that ends in .gz, or pipe it through zcat",
@@ -35,6 +34,9 @@ _NOT_TEXT = {
 
 
 class Head:
+    sample_lines = 200
+    """How many are read, besides comments."""
+
     def __init__(
         self, session: Session, file: InputFile, options: ReadOptions, sheets: Collection[str] = ()
     ) -> None:
@@ -64,7 +66,7 @@ class Head:
                 for buffer in whole_lines(read_blocks(self.file, stream, 1 << 16)):
                     for line in buffer.splitlines(keepends=True):
                         is_plenty = telling > 1 and size > 1 << 20
-                        if telling == _SAMPLE_LINES or is_plenty or size > MAX_LINE_BYTES:
+                        if telling == self.sample_lines or is_plenty or size > MAX_LINE_BYTES:
                             return lines, False
                         lines.append(line)
                         size += len(line)
@@ -93,7 +95,7 @@ class Head:
         chunk = Chunk(raw, is_first=True)
         if finding := chunk.findings.get(Kind.FATAL):
             raise Fault(self.file.name, finding.line, finding).error()
-        if raw.count(b"\0") > len(raw) // 8:
+        if b"\0" in raw and raw.count(b"\0") > len(raw) // 8:
             raise InputError(
                 f"{self.file.name} is full of zero bytes. If it is text, give its --encoding, "
                 "such as utf-16-le."
@@ -123,7 +125,7 @@ class Head:
     def records(self, dialect: Dialect) -> list[Row]:
         """The rows, and also those whose quotes are broken."""
         if dialect not in self._rows:
-            self._rows[dialect] = read_rows(self.data, dialect, _SAMPLE_LINES)
+            self._rows[dialect] = read_rows(self.data, dialect, self.sample_lines)
         return self._rows[dialect]
 
     def columns(self, header: Sequence[str], width: int = 0) -> Columns:

@@ -40,11 +40,10 @@ class Layout(ABC):
 
     description: str
     start: Start = field(default=Start(), compare=False)
-    multiline_separator: str | None = None
+    multiline_separator: str | None = field(default=None, compare=False)
     """The separator of a table whose quoted cells may span lines, by which rows are found."""
     document: Document | None = None
     stored: Stored | None = None
-    declared_rows: int | None = None
     keeps_text: bool = False
     """Its ids are a DataFrame's text, and stay as they are so that a result joins back to it."""
 
@@ -57,6 +56,16 @@ class Layout(ABC):
     def unit(self) -> str:
         """What a fault's number counts."""
         return "row" if self.stored else "line"
+
+    @property
+    def can_share_a_chunk(self) -> bool:
+        """Not if the parser needs a file to itself, or the driver each file's number of rows."""
+        return not self.document
+
+    @property
+    def suits_similar_files(self) -> bool:
+        """Whether a file with a like first line may be given it, without detection."""
+        return self.can_share_a_chunk and not self.stored
 
     @abstractmethod
     def parse(self, chunk: Chunk) -> pa.Table:

@@ -15,15 +15,8 @@ from tweetgraph.sources.frames import Frame, Selection
 from tweetgraph.sources.inputs import InputFile
 from tweetgraph.sources.layout import CHUNK_BYTES, Layout
 from tweetgraph.sources.ledger import Ledger
-from tweetgraph.sources.splits import (
-    Digest,
-    Piece,
-    Source,
-    Split,
-    parse_split,
-    plan_splits,
-    run_task,
-)
+from tweetgraph.sources.splits import Digest, Piece, Source, Split, parse_split, plan_splits
+from tweetgraph.sources.tasks import run_task
 from tweetgraph.workers.parts import Key, Parts, Workers
 lazy from tweetgraph.sources.spark_readers import is_readable_by_spark, spark_pieces
 

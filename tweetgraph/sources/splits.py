@@ -1,17 +1,15 @@
 """Cut files into splits, and parse one split, chunk by chunk, inside a task."""
 
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import pyarrow as pa
 
 from tweetgraph.errors import InputError
 from tweetgraph.settings import format_limit
-from tweetgraph.sources.chunk import Chunk, with_plain_line_ends
+from tweetgraph.sources.chunk import Chunk
 from tweetgraph.sources.faults import TOO_LONG, Finding, Kind
 from tweetgraph.sources.inputs import InputFile
 from tweetgraph.sources.layout import CHUNK_BYTES, Document, Layout
@@ -19,8 +17,6 @@ from tweetgraph.sources.streams import LineTooLong, line_starts, read_blocks, wh
 from tweetgraph.workers.parts import Key
 
 type Digest[T] = Callable[[Key, pa.Table], T]
-
-SMALL_FILE_BYTES = 64 << 10
 
 
 @dataclass(frozen=True)
@@ -85,52 +81,7 @@ def plan_splits(number: int, source: Source, split_bytes: int, *, whole: bool) -
     return [Split(number, source, s, None if e == file.size else e, e - s) for s, e in ranges]
 
 
-def run_task[T](
-    splits: list[Split], chunk_bytes: int, digest: Digest[T], skip: bool
-) -> Iterator[Piece[T]]:
-    for layout, group in groupby(splits, _layout_if_small):
-        alike = list(group)
-        if layout and len(alike) > 1 and (piece := _parse_as_one(alike, digest)):
-            yield piece
-            continue
-        for split in alike:
-            yield from parse_split(split, _read_split(split, chunk_bytes), digest, skip)
-
-
-def _layout_if_small(split: Split) -> Layout | None:
-    file, layout = split.source.file, split.source.layout
-    is_whole = split.start == layout.start.offset and split.end is None
-    is_lines = not (layout.document or layout.stored or layout.declared_rows is not None)
-    is_small = file.is_plain and file.size < SMALL_FILE_BYTES
-    return layout if is_whole and is_lines and is_small else None
-
-
-def _parse_as_one[T](splits: list[Split], digest: Digest[T]) -> Piece[T] | None:
-    """A chunk costs more to set up than a small file does to parse, so such files share one.
-
-    None if it holds anything to report, whose file and line only the slow way can tell.
-    """
-    first, texts = splits[0], []
-    with suppress(InputError, OSError):
-        for split in splits:
-            file = split.source.file
-            with file.open() as stream:
-                text = b"".join(read_blocks(file, stream, SMALL_FILE_BYTES, split.start))
-            texts.append(with_plain_line_ends(text if split.start else text.removeprefix(BOM_UTF8)))
-        chunk = Chunk(b"".join(texts))
-        table = first.source.layout.parse(chunk)
-        is_clean = all(
-            kind == Kind.TEXT_ID and finding.line < texts[0].count(b"\n")
-            for kind, finding in chunk.findings.items()
-        )
-        # A quote that one file leaves open must not close in the next.
-        may_run_on = len(table) < chunk.line_count and any(text.count(b'"') % 2 for text in texts)
-        if is_clean and not may_run_on:
-            return digested((first.number, first.start, 0), chunk, table, digest)
-    return None
-
-
-def _read_split(split: Split, chunk_bytes: int) -> Iterator[bytes | pa.Table]:
+def read_split(split: Split, chunk_bytes: int) -> Iterator[bytes | pa.Table]:
     file, layout = split.source.file, split.source.layout
     with file.open() as stream:
         if layout.stored:

@@ -8,21 +8,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from tweetgraph.graph.read.layout import EdgeLayout
-from tweetgraph.graph.read.rows import DelimitedEdges
 from tweetgraph.sources.inputs import InputFile
+from tweetgraph.sources.layout import Layout
 
 _ENOUGH = 20
-_SMALL_BYTES, _LONGEST_LINE = 1 << 20, 1 << 10
+_SMALL_BYTES, _LONGEST_LINE = 1 << 20, 8 << 10
 _DIGITS = re.compile(rb"\d+")
 
-Detected = tuple[InputFile, EdgeLayout]
 
-
-def detect_all(
-    files: Iterable[InputFile], detect: Callable[[InputFile], Detected]
-) -> Iterator[Detected]:
-    alike: dict[object, list[EdgeLayout | None]] = defaultdict(list)
+def detect_all[Own: Layout](
+    files: Iterable[InputFile], detect: Callable[[InputFile], tuple[InputFile, Own]]
+) -> Iterator[tuple[InputFile, Own]]:
+    alike: dict[object, list[Own | None]] = defaultdict(list)
     headers: dict[object, bytes] = {}
     for file in files:
         if not (line := _first_line(file)):
@@ -51,11 +48,9 @@ def _first_line(file: InputFile) -> bytes:
     return line if line.endswith(b"\n") else b""
 
 
-def _is_plain(layout: EdgeLayout, first_line: bytes) -> bool:
+def _is_plain(layout: Layout, first_line: bytes) -> bool:
     """Whether it holds nothing that is particular to its file."""
-    if layout.stored or layout.document or layout.declared_rows is not None:
-        return False
-    if isinstance(layout, DelimitedEdges) and (layout.possible_header or layout.possible_count):
+    if not layout.suits_similar_files:
         return False
     is_one_header = layout.start.offset == len(first_line) and not layout.start.left_out
     return not first_line.startswith((b"#", b"%")) and (is_one_header or not layout.start.offset)

@@ -18,6 +18,7 @@ FORMATS = {
 }
 POST_JOBS = [
     *((f"posts.{form}", job) for form in POSTS for job in ("wordcount", "hashtags", "network")),
+    *((f"folder-posts.{form}", "wordcount") for form in POSTS),
     (TWEETS, "wordcount"),
     (TWEETS, "median"),
 ]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from benchmarks.inputs import by_zipf, invented_words, made
 _BATCH = 50_000
 # Each is about 1 GB, and the JSON 3 GB.
 POSTS = {"csv": 5_000_000, "parquet": 8_000_000, "jsonl": 550_000}
+FILES = {"csv": 5_000, "parquet": 5_000, "jsonl": 1_000}
+_POSTS_IN_A_FILE = 200
 
 
 def _glued(*pieces: pa.Array | str) -> pa.Array:
@@ -75,22 +78,30 @@ def _api_object(post: dict) -> dict:
     }
 
 
+def _write(tables: Iterator[pa.Table], path: Path) -> None:
+    with path.open("wb") as file:
+        if path.suffix == ".jsonl":
+            for table in tables:
+                lines = (json.dumps(_api_object(post)) + "\n" for post in table.to_pylist())
+                file.write("".join(lines).encode())
+            return
+        first = next(tables)
+        writer = pq.ParquetWriter if path.suffix == ".parquet" else csv.CSVWriter
+        with writer(file, first.schema) as out:
+            for table in chain([first], tables):
+                out.write_table(table)
+
+
+def _write_folder(form: str, folder: Path) -> None:
+    folder.mkdir()
+    posts = pa.concat_tables(_tables(FILES[form] * _POSTS_IN_A_FILE))
+    for start in range(0, len(posts), _POSTS_IN_A_FILE):
+        _write(iter([posts[start : start + _POSTS_IN_A_FILE]]), folder / f"{start:07}.{form}")
+
+
 def posts_file(name: str) -> Path:
-    """Such as posts.csv or 2m-posts.csv."""
+    """Such as posts.csv, 2m-posts.csv, or the folder folder-posts.csv."""
     form = name.rpartition(".")[2]
-    tables = _tables(2_000_000 if name.startswith("2m") else POSTS[form])
-
-    def write(path: Path) -> None:
-        with path.open("wb") as file:
-            if form == "jsonl":
-                for table in tables:
-                    lines = (json.dumps(_api_object(post)) + "\n" for post in table.to_pylist())
-                    file.write("".join(lines).encode())
-                return
-            first = next(tables)
-            writer = pq.ParquetWriter if form == "parquet" else csv.CSVWriter
-            with writer(file, first.schema) as out:
-                for table in chain([first], tables):
-                    out.write_table(table)
-
-    return made(name, write)
+    if name.startswith("folder"):
+        return made(name, partial(_write_folder, form))
+    return made(name, partial(_write, _tables(2_000_000 if name.startswith("2m") else POSTS[form])))

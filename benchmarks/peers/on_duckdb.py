@@ -12,7 +12,7 @@ from benchmarks.peers.phases import report_start
 
 _EDGES = {
     ".csv": "read_csv('{}')",
-    ".folder": "read_csv('{}/*.csv')",
+    ".folder": "read_csv('{}')",
     ".parquet": "read_parquet('{}')",
     ".jsonl": "read_ndjson('{}')",
     ".txt": "read_csv('{}', delim = ' ', header = false, names = ['src', 'dst'])",
@@ -48,6 +48,7 @@ _QUERIES = {
 def main(_tool: str, path: str, output: str, _source: str, job: str) -> None:
     report_start()
     given = (_EDGES if job == "degrees" else _POSTS)[Path(path.removesuffix(".gz")).suffix]
+    path = f"{path}/*" if Path(path).is_dir() else path
     duckdb.sql(f"SET preserve_insertion_order = {job == 'median'}; SET enable_progress_bar = false")
     query = f"WITH given AS (SELECT * FROM {given.format(path)}) {_QUERIES[job]}"
     duckdb.sql(f"COPY ({query}) TO '{output}/{job}.tsv' (DELIMITER '\t', HEADER false)")

@@ -90,8 +90,11 @@ def test_no_closure_uses_a_lazy_import():
 
 @pytest.mark.parametrize(
     ("words", "own"),
-    [(f"degrees {EXAMPLES}/follows.txt", set()), (f"wordcount {EXAMPLES}/tweets.csv", {"regex"})],
-    ids=["degrees", "wordcount"],
+    [
+        *((f"{job} {EXAMPLES}/follows.txt", set()) for job in ("stats", "cores", "communities")),
+        (f"wordcount {EXAMPLES}/tweets.csv", {"regex"}),
+    ],
+    ids=["stats", "cores", "communities", "wordcount"],
 )
 def test_a_job_imports_only_the_libraries_that_it_uses(words, own):
     script = f"import sys, tweetgraph.jobs.main as m; m.run({words.split()}); print(*sys.modules)"

@@ -41,7 +41,7 @@ def _peel(friends: Block) -> Vector:
     core = (starts[1:] - starts[:-1]).astype(np.int32)
     left = np.arange(len(core))
     while len(left):
-        level = core[left].min()
+        level = min(core[left])  # NumPy's own would import SciPy
         peeled = list(left[core[left] == level])
         while peeled:
             user = peeled.pop()

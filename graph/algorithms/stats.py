@@ -83,7 +83,9 @@ def graph_figures(graph: BlockGraph, pairs_at: Vector) -> Totals:
 def _count_edges(block: Block, is_member: Vector) -> tuple[int, int]:
     """The self-follows, and the other follows, among the members."""
     loops = links = 0
-    for user in np.flatnonzero(is_member):
+    for user in range(len(is_member)):
+        if not is_member[user]:
+            continue
         for other in block.neighbours[block.starts[user] : block.starts[user + 1]]:
             loops += other == user
             links += other != user and is_member[other]

@@ -179,7 +179,7 @@ def merge_rows(
 ) -> tuple[Vector, Vector, Vector]:
     """The next level's rows for whole parts, whose members are side by side: lengths first."""
     links, touched = table
-    most = (level.starts[members + 1] - level.starts[members]).sum()
+    most = sum(level.starts[members + 1] - level.starts[members])
     neighbours, weights = np.empty(most + 1, np.int32), np.empty(most + 1, np.float32)
     lengths = np.empty(len(members), np.int64)
     rows = edges = count = 0

@@ -15,6 +15,7 @@ from tweetgraph.kernels.interning import Vocabulary
 from tweetgraph.options import Option
 from tweetgraph.text.entities import Found
 from tweetgraph.text.lists import hashtags_of, urls_of, written_mentions
+from tweetgraph.text.pairs import count_pairs
 from tweetgraph.text.read.options import TweetOptions
 from tweetgraph.text.tweets import WORDS
 from tweetgraph.text.words import words_of
@@ -107,8 +108,5 @@ class Finder:
 
 def by_group(found: Found, groups: Vector) -> tuple[Vector, pa.Array, Vector]:
     """Groups, entities and counts. `groups` numbers each post's from 0. A pair may repeat."""
-    pairs = groups.astype(np.int64)[found.owners] << 32 | found.codes
-    pairs.sort()
-    firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
-    entities = take_strings(found.entities, pairs[firsts] & 0xFFFFFFFF)
-    return pairs[firsts] >> 32, entities, np.diff(firsts, append=len(pairs))
+    numbers, codes, counts = count_pairs(groups[found.owners], found.codes)
+    return numbers.astype(np.int64), take_strings(found.entities, codes), counts

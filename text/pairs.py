@@ -42,6 +42,15 @@ class Counted(NamedTuple):
         return pa.table({"src": src, "dst": dst, "weight": self.weights.astype(np.int64)})
 
 
+def count_pairs(one: Vector, other: Vector) -> tuple[Vector, Vector, Vector]:
+    """The distinct pairs of two columns of 32-bit codes, in order, and how often each occurs."""
+    keys = one.astype(np.int64) << 32 | other
+    keys.sort()
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    ends = (keys[firsts] >> 32).astype(np.int32), keys[firsts].astype(np.int32)
+    return *ends, np.diff(firsts, append=len(keys))
+
+
 def merge_pairs(workers: Workers, pairs: Parts[Pairs]) -> Parts[pa.Table]:
     """(src, dst, weight) in code-point order."""
     total = sum(pairs.map(lambda some: len(some.src)).collect())
@@ -56,11 +65,7 @@ def merge_pairs(workers: Workers, pairs: Parts[Pairs]) -> Parts[pa.Table]:
 
     def counted(shares: list[Pairs]) -> Counted:
         (sources, src), (targets, dst) = (_ranked([share[at] for share in shares]) for at in (0, 1))
-        keys = src.astype(np.int64) << 32 | dst
-        keys.sort()
-        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-        ends = (keys[firsts] >> 32).astype(np.int32), keys[firsts].astype(np.int32)
-        return Counted(sources, targets, *ends, np.diff(firsts, append=len(keys)))
+        return Counted(sources, targets, *count_pairs(src, dst))
 
     def in_slices(whole: Counted) -> Iterator[Counted]:
         for start in range(0, max(1, len(whole.src)), _ROWS_PER_TABLE):

@@ -69,7 +69,10 @@ def in_small_pages(count: int, dtype: type[np.generic]) -> Vector:
     Arrow and NumPy ask for huge pages, each of which takes 2 MiB at its first touch.
     """
     size = max(1, count * np.dtype(dtype).itemsize)
-    return np.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), dtype, count)
+    memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    with suppress(AttributeError, OSError):  # only Linux has huge pages that come unasked
+        memory.madvise(mmap.MADV_NOHUGEPAGE)
+    return np.frombuffer(memory, dtype, count)
 
 
 def joined(column: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -58,7 +58,8 @@ class Tweets:
             return
         self.passed_over = not_posts(file.name for file in given)
         wanted = (file for file in given if file.name not in self.passed_over)
-        files = list(detect_all(wanted, partial(detect_posts, session, options)))
+        with session.progress.phase("load", "Reading tweets"):
+            files = list(detect_all(wanted, partial(detect_posts, session, options)))
         self.detected = [*files]
         if files:
             session.say(f"Reading {describe([Source(*pair) for pair in files])}.")

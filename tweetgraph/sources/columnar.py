@@ -54,7 +54,7 @@ class Stored:
     """Kept once read, since it grows with the groups and each of them needs it. Naming its type
     here would import Parquet's library for every job."""
 
-    def read(self, stream: BinaryIO, group: int) -> Iterator[pa.Table]:
+    def read(self, stream: pa.NativeFile, group: int) -> Iterator[pa.Table]:
         columns = list(self.columns)
         if self.kind == "Parquet":
             footer = next(iter(self._footers), None)

@@ -1,5 +1,6 @@
 """Cut files into splits, and parse one split, chunk by chunk, inside a task."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -85,7 +86,9 @@ def read_split(split: Split, chunk_bytes: int) -> Iterator[bytes | pa.Table]:
     file, layout = split.source.file, split.source.layout
     with file.open() as stream:
         if layout.stored:
-            yield from layout.stored.read(stream, split.start)
+            # Through Python's own file, Arrow would wait for the GIL at every read.
+            with pa.OSFile(os.dup(stream.fileno())) as native:
+                yield from layout.stored.read(native, split.start)
         elif layout.document:
             blocks = read_blocks(file, stream, CHUNK_BYTES, split.start)
             yield _whole_document(file, layout.document, blocks)

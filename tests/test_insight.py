@@ -43,10 +43,16 @@ def test_terms(text, expected):
     assert terms_of(text) == Counter(expected.split())
 
 
-def test_plain_pieces_give_what_icu_would():
+@pytest.mark.parametrize(
+    "letters",
+    ["aZéЖİß9.,!'\"#(*)@…", "aΣ東京ですカคสรกा\u0301\u200d\0\ufeff🇯🇵🎉@._"],
+    ids=["plain", "other"],
+)
+def test_pieces_give_what_icu_would_for_each_alone(letters):
     rng = random.Random(1)
-    pieces = ["".join(rng.choices("aZéЖİß9.,!'\"#(*)@…", k=rng.randint(1, 5))) for _ in range(4000)]
-    expected = Counter(term for piece in pieces for term in terms._split(piece) if term)
+    pieces = ["".join(rng.choices(letters, k=rng.randint(1, 5))) for _ in range(2000)]
+    alone = (terms._split([piece])[0].as_py() for piece in pieces)
+    expected = Counter(term for own in alone for term in own if term)
     assert terms_of(*pieces, language="none") == expected
 
 

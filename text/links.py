@@ -104,9 +104,11 @@ def links(word: str) -> list[str]:
     return [word[start:end] for start, end in link_spans(word)]
 
 
-def without_links(word: str) -> str:
+def without_links(word: str, gap: str = " ") -> str:
+    if "." not in word:
+        return word
     pieces, at = [], 0
-    for start, end in link_spans(word) if "." in word else ():
+    for start, end in link_spans(word):
         pieces.append(word[at:start])
         at = end
-    return " ".join([*pieces, word[at:]])
+    return gap.join([*pieces, word[at:]])

@@ -6,7 +6,8 @@ Method  Texts are cut at white space, and each distinct piece is taken apart onc
 """
 
 import unicodedata
-from functools import lru_cache
+from collections.abc import Sequence
+from itertools import batched
 
 import numpy as np
 import pyarrow as pa
@@ -15,14 +16,15 @@ import regex
 lazy from icu4py.breakers import WordBreaker
 
 from tweetgraph.kernels.compiled import Vector, kernel, take_strings, unpack_strings
-from tweetgraph.kernels.interning import Vocabulary
+from tweetgraph.kernels.interning import Vocabulary, intern
 from tweetgraph.sources.cells import mask
 from tweetgraph.text.entities import Found
-from tweetgraph.text.links import link_spans
-from tweetgraph.text.read.records import TEXTS, glued
+from tweetgraph.text.links import without_links
+from tweetgraph.text.read.records import TEXT, TEXTS, glued, lists_of
 from tweetgraph.text.stop_words import StopWords
 from tweetgraph.text.words import words_of
 
+_PIECES_AT_ONCE = 5_000
 _GAP = ""
 """Stands where something was left out, or a clause ends, so that no n-gram reaches across."""
 _STOPS, _QUOTES = ".,:;!?…", "\"'“”‘’«»()*#"
@@ -72,7 +74,8 @@ class Lexicon:
         others = others[~mask(pc.match_substring_regex(take_strings(pieces, others), _NOTHING))]
         quoted = pc.utf8_trim(take_strings(pieces, plain), _QUOTES)
         words = pc.utf8_rtrim(quoted, _STOPS + _QUOTES)
-        split = pa.array(map(_terms_in, take_strings(pieces, others).to_pylist()), TEXTS)
+        batches = batched(take_strings(pieces, others).to_pylist(), _PIECES_AT_ONCE, strict=False)
+        split = pa.concat_arrays([pa.array([], TEXTS), *map(_split, batches)])
         lengths, bounds = np.ones(len(pieces), np.int64), split.offsets.to_numpy()
         lengths[plain] += mask(pc.not_equal(pc.binary_length(words), pc.binary_length(quoted)))
         lengths[others] = np.diff(bounds)
@@ -85,26 +88,22 @@ class Lexicon:
         self._codes = np.r_[self._codes, codes]
 
 
-def _terms_in(piece: str) -> list[str]:
-    return _short_terms_in(piece) if len(piece) < 40 else _split(piece)
-
-
-def _split(piece: str) -> list[str]:
-    kept, at = [], 0
-    for start, end in link_spans(piece) if "." in piece else ():
-        kept.append(piece[at:start])
-        at = end
-    text = _ADDRESS.sub("…", "…".join([*kept, piece[at:]]))
+def _split(pieces: Sequence[str]) -> pa.Array:
+    """A list of terms for each. They go as the lines of one text, since ICU is slow to start."""
+    text = _ADDRESS.sub("…", "".join(f"{without_links(piece, '…')}\n" for piece in pieces))
     # As Arrow does it for the plain pieces. Python would leave a dot on the i.
     text = unicodedata.normalize("NFC", text).replace("İ", "i").lower().replace("’", "'")
-    segments = WordBreaker(text, "root")
-    marked = (
-        s if _IS_WORD.match(s) else _GAP if _ENDS_CLAUSE.search(s) else None for s in segments
-    )
-    return [term for term in marked if term is not None]
+    segments = pa.array(list(WordBreaker(text, "root")), TEXT)
+    codes, distinct = intern(segments)
+    terms = pa.array(map(_as_term, distinct.to_pylist()), TEXT).take(codes)
+    return lists_of(terms, np.cumsum(mask(pc.equal(segments, "\n"))), len(pieces))
 
 
-_short_terms_in = lru_cache(1 << 16)(_split)
+def _as_term(segment: str) -> str | None:
+    # To let go of the GIL for each match would take longer than the match.
+    if _IS_WORD.match(segment, concurrent=False):
+        return segment
+    return _GAP if _ENDS_CLAUSE.search(segment, concurrent=False) else None
 
 
 @kernel

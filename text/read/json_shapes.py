@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tweetgraph.sources.columns import Columns
+from tweetgraph.sources.columns import Columns, plain_name
 from tweetgraph.sources.json_lines import decode_json
 from tweetgraph.text.formats import JSON_ORIGINS, twitter_v1
-from tweetgraph.text.read.known_names import name_columns
+from tweetgraph.text.read.known_names import KNOWN_NAMES, name_columns
 from tweetgraph.text.read.options import TweetOptions
 from tweetgraph.text.read.origin import Origin
 from tweetgraph.text.read.records import DOT_IN_KEY
@@ -73,7 +73,7 @@ class Shapes:
         if stated := self.options.text_column:
             self._require_no_objects(fields)
             return stated in texts
-        return "text" in name_columns(Columns.named("", texts), TweetOptions(), known=True)
+        return any(plain_name(name) in KNOWN_NAMES["text"] for name in texts)
 
     def _require_no_objects(self, fields: dict[str, Any]) -> None:
         for column, stated in self.options.stated_columns.items():

@@ -100,8 +100,19 @@ class Chunk:
 
 def with_plain_line_ends(data: bytes) -> bytes:
     if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if _has_lone_return(byte_vector(data)):
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        else:  # one byte is found many times faster than two
+            data = data.replace(b"\r", b"")
     return data if not data or data.endswith(b"\n") else data + b"\n"
+
+
+@kernel
+def _has_lone_return(data: Vector) -> bool:
+    found = data[-1] == 13
+    for at in range(np.uint64(len(data) - 1)):
+        found |= (data[at] == 13) & (data[at + np.uint64(1)] != 10)
+    return bool(found)
 
 
 @kernel

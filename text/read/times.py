@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from tweetgraph.errors import InputError
 from tweetgraph.kernels.compiled import Vector
 from tweetgraph.sources.cells import mask
-from tweetgraph.text.read.records import TEXT, either, where
+from tweetgraph.text.read.records import TEXT, either, glued, where
 from tweetgraph.text.read.sql import Rejected, evaluate
 
 TIME = pa.timestamp("us", "UTC")
@@ -84,14 +84,27 @@ def _any_times(column: pa.Array) -> Times:
     if not is_slashed.true_count:
         return Times(values)
     slashed = pc.replace_substring(where(is_slashed, column), "-", "/", max_replacements=2)
-    day_first, month_first = (
-        _by_formats(slashed, [f"{day}/{year}{clock}" for year in ("%y", "%Y") for clock in _CLOCKS])
-        for day in ("%d/%m", "%m/%d")
-    )
+    day_first, month_first = _both_readings(slashed)
     is_sure = pc.equal(day_first, month_first).fill_null(True)
     return Times(
         either(values, where(is_sure, either(day_first, month_first))), day_first, month_first
     )
+
+
+def _both_readings(slashed: pa.Array) -> list[pa.Array]:
+    """A format that fails is slow, so each distinct day and each distinct clock is tried once."""
+
+    def micros(column: pa.Array, formats: list[str]) -> pa.Array:
+        encoded = column.dictionary_encode()
+        return _by_formats(encoded.dictionary, formats).cast(pa.int64()).take(encoded.indices)
+
+    parts = pc.extract_regex(slashed, r"(?s)^(?P<day>\S+)(?P<clock>.*)")
+    days, clocks = (pc.struct_field(parts, name) for name in ("day", "clock"))
+    since_midnight = micros(glued("1970", clocks), [f"%Y{clock}" for clock in _CLOCKS])
+    return [
+        _from_micros(pc.add(micros(days, [f"{order}/%y", f"{order}/%Y"]), since_midnight))
+        for order in ("%d/%m", "%m/%d")
+    ]
 
 
 def _by_formats(column: pa.Array, formats: list[str]) -> pa.Array:

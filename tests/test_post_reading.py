@@ -1,12 +1,14 @@
 """Repeats, periods, users and advice, whatever the source."""
 
 import csv
+import gzip
 import io
 import json
 import random
 import shutil
 import subprocess
 from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,7 +19,9 @@ from hypothesis import strategies as st
 
 from tests.post_writers import conversation, lines, table, v1
 from tests.support import COMMAND, ON_SPARK, split_every, write
+from tweetgraph.sources import streams
 from tweetgraph.text import entities
+from tweetgraph.text.read.times import parse_times
 from tweetgraph.text.stream import inbox
 
 ONCE = "median in --once --checkpoint state -o out.txt"
@@ -99,6 +103,30 @@ def test_day_or_month_is_settled_by_any_other_row(tweetgraph, other, option, exp
     write("t.csv", "date,text\n03/04/2024,doubtful\n" + "01/01/2024,x\n" * 50 + f"{other},x\n")
     found = tweetgraph.values(f"wordcount t.csv --since 2024-04-01 {option} {split_every(100)}")
     assert found == expected
+
+
+@pytest.mark.parametrize("day", ["%d/%m/%Y", "%m-%d-%y"])
+def test_a_slashed_date_may_have_any_clock(day):
+    moment = datetime(2024, 4, 13, 21, 5, 7, tzinfo=UTC)
+    clocks = ["", " %H:%M", " %H:%M:%S", "  %I:%M %p", " %I:%M:%S %p"]
+    written = [moment.strftime(day + clock) for clock in clocks]
+    expected = [
+        datetime.strptime(w + "Z", f"{day}{c}%z") for w, c in zip(written, clocks, strict=True)
+    ]
+    unread = [f"{written[0]} 25:00", "31/02/2024 10:00", None]
+    assert parse_times(pa.array(written + unread)).values.to_pylist() == expected + [None] * 3
+
+
+@pytest.mark.parametrize("name", ["t.json", "t.json.gz", "t"])
+def test_a_json_list_on_one_line_may_pass_the_limit_on_a_line(tweetgraph, monkeypatch, name):
+    monkeypatch.setattr(streams, "MAX_LINE_BYTES", 100_000)
+    text = json.dumps([{"text": "thé"}] * 20_000, ensure_ascii=False).encode()
+    write(name, gzip.compress(text) if name.endswith(".gz") else text)
+    assert tweetgraph.values(f"wordcount {name}") == {"thé": 20_000}
+    write("prose.txt", b"[tea] " * 40_000)
+    assert "line 1: the line is longer than" in tweetgraph.refusal(
+        f"wordcount prose.txt {split_every(50_000)}"
+    )
 
 
 def test_only_a_job_that_cuts_by_time_refuses_a_date(tweetgraph):

@@ -167,6 +167,7 @@ def detect_posts(
 ) -> tuple[InputFile, PostLayout]:
     """With the file to read, which for a workbook is a copy of its sheet."""
     head = Head(session, file, options, _SHEETS)
+    head.may_be_one_value = True
     if file.suffix in (".json", *_LINES_SUFFIXES):  # whose lines are long
         head.sample_lines = SAMPLE_RECORDS
     return head.file, detect_layout(_FORMATS, head, options)

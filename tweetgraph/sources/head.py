@@ -36,6 +36,8 @@ _NOT_TEXT = {
 class Head:
     sample_lines = 200
     """How many are read, besides comments."""
+    may_be_one_value = False
+    """Then JSON on one line is a document, to which the limit on a line does not apply."""
 
     def __init__(
         self, session: Session, file: InputFile, options: ReadOptions, sheets: Collection[str] = ()
@@ -75,8 +77,16 @@ class Head:
                         is_comment = text[:1] in b"#%" and (size < 1 << 20 or text[1:2] in b" #%")
                         telling += len(lines) > self._skipped and not is_comment
             except LineTooLong:
+                if self.may_be_one_value and not lines and (opening := self._json_opening()):
+                    return [opening], False
                 raise line_too_long(self.file.name, len(lines)) from None
         return lines, True
+
+    def _json_opening(self) -> bytes | None:
+        """Marked as cut, so that it is not taken for a whole record."""
+        with self.file.open(self._session) as stream:
+            text = next(read_blocks(self.file, stream, 1 << 10)).decode(errors="ignore")
+        return f"{text}…".encode() if text.lstrip("\ufeff \t").startswith(("[", "{")) else None
 
     @property
     def is_whole_file(self) -> bool:

@@ -1,4 +1,4 @@
-"""Detect the layouts of many small files that are pieces of one table.
+"""Detect the layouts of many small files that are pieces of one table of edges or posts.
 
 Detecting takes a millisecond, far longer than such a file takes to parse. So once enough files
 that open alike have had the same layout, the others are given it, as they would be if joined.

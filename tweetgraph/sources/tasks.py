@@ -63,9 +63,8 @@ def _read_if_small(split: Split, most: int) -> _Small | None:
     with suppress(*_FAULTS):
         for content in read_split(split, most + 1):
             contents.append(content)
-            if (
-                size := size + (len(content) if isinstance(content, bytes) else content.nbytes)
-            ) > most:
+            size += len(content) if isinstance(content, bytes) else content.nbytes
+            if size > most:
                 return None
         return _Small(split, contents, size)
     return None

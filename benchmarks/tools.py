@@ -71,7 +71,7 @@ def writes_a_header(tool: str) -> bool:
 def _first_user(path: Path) -> str:
     if path.suffix == ".parquet" and "posts" not in path.name:
         return str(pq.ParquetFile(path).read_row_group(0)[0][0])
-    if path.suffix not in (".txt", ".csv"):
+    if path.is_dir() or path.suffix not in (".txt", ".csv"):
         return "0"
     with path.open(errors="replace") as file:
         found = re.search(r"(?m)^\d+", file.read(1000))

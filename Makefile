@@ -7,7 +7,7 @@ test: dev
 	$(BIN)/pytest -m "not slow and not exhaustive"
 
 test-slow: dev
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m "slow and not exhaustive"
 
 # Adds the whole shared suite on the GraphFrames engine.
 test-all: dev

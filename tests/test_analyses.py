@@ -25,7 +25,9 @@ from tweetgraph.settings import Settings
 FOLLOWS = EXAMPLES / "follows.txt"
 
 
-@on_blocks
+@pytest.mark.parametrize(
+    "engine", ["--blocks 1", pytest.param("--blocks 3", marks=pytest.mark.slow)], indirect=True
+)
 def test_betweenness_and_closeness(tweetgraph, engine, samples):
     for sample in samples:
         graph = nx.Graph(sample.graph()) if sample.undirected else sample.graph()

@@ -204,6 +204,7 @@ def test_graphframes_with_no_room_in_the_driver(spark, graphframes_jar):
     [pytest.param(int, marks=pytest.mark.exhaustive), "{:02}".format],
     ids=["integers", "text"],
 )
+@pytest.mark.slow
 def test_graphframes_joins_chains_longer_than_its_quick_rounds(spark, graphframes_jar, name):
     links = [(name(n + 1), name(n)) for n in range(59) if n != 39]
     found = tg.components(spark.createDataFrame(links, ["src", "dst"]), engine="graphframes")
@@ -229,6 +230,7 @@ def test_a_bad_request_is_refused_before_the_tweets_are_computed(spark):
         tg.network(tweets)
 
 
+@pytest.mark.slow
 def test_200_calls_leave_the_session_as_they_found_it(
     spark, follows, graphframes_jar, tmp_path, monkeypatch
 ):

@@ -174,6 +174,7 @@ def test_losing_an_executor_changes_no_rank(tweetgraph, cluster, engine, rounds)
     assert not list(Path().glob("tweetgraph-*"))
 
 
+@pytest.mark.slow
 def test_spark_submit_runs_locally_and_passes_on_the_status(tweetgraph):
     write("graph.py", "raise SystemExit('the user's own module')")
     words = [SUBMIT, "separation", FOLLOWS, "--json", "--from"]
@@ -185,6 +186,7 @@ def test_spark_submit_runs_locally_and_passes_on_the_status(tweetgraph):
 
 
 @pytest.mark.parametrize("program", [pytest.param(COMMAND, marks=EXHAUSTIVE), SUBMIT])
+@pytest.mark.slow
 def test_a_local_run_stays_on_loopback_and_ctrl_c_leaves_nothing(
     tweetgraph, tmp_path_factory, program
 ):
@@ -223,6 +225,7 @@ def test_an_output_that_would_vanish_with_the_driver_is_refused(tweetgraph):
         assert (done.returncode, "out.tsv would be lost" in done.stderr) == (2, True), done.stderr
 
 
+@pytest.mark.slow
 def test_a_failure_in_spark_gets_no_trace(tweetgraph):
     done = subprocess.run([COMMAND, "degrees", "nowhere://e.txt"], capture_output=True, text=True)
     assert done.returncode == 1
@@ -230,6 +233,7 @@ def test_a_failure_in_spark_gets_no_trace(tweetgraph):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_missing_jar_gets_one_line_with_its_coordinates(tweetgraph):
     words = [COMMAND, "degrees", FOLLOWS, "--engine", "graphframes", "--quiet"]
     words += ["--conf", "spark.tweetgraph.graphframesJars=absent.jar"]

@@ -34,6 +34,7 @@ def checkout(tweetgraph):
 
 
 @pages_with("sh")
+@pytest.mark.slow
 def test_shell_examples(checkout, graphframes_jar, page):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "TWEETGRAPH_PYTHON": sys.executable}

@@ -97,6 +97,7 @@ def test_a_kernel_is_compiled_again_when_shared_code_changes(tmp_path):
         assert int(said) == answer
 
 
+@pytest.mark.slow
 def test_a_kernel_cache_that_is_damaged_or_full_is_done_without(tmp_path):
     script = "import numpy, tweetgraph.kernels.compiled as c\n"
     script += "print(c.group_by(numpy.array([1, 0]), 2)[0])"
